@@ -1,0 +1,86 @@
+//! Reads a game's options, with messages that name the option and what it takes.
+
+use std::ops::RangeInclusive;
+
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
+
+use crate::json::excerpt;
+
+/// The options as the user gave them.
+pub type Config = Map<String, Value>;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ConfigError(pub String);
+
+#[derive(Debug, Serialize)]
+pub struct ConfigOption {
+    #[serde(skip)]
+    pub name: &'static str,
+    /// The JSON Schema type.
+    pub r#type: &'static str,
+    /// As JSON. `null` where the default depends on other options; the description then says how.
+    #[serde(serialize_with = "serialize_json")]
+    pub default: &'static str,
+    pub description: &'static str,
+    /// It gives away hidden cards, so states do not echo it.
+    #[serde(skip)]
+    pub secret: bool,
+}
+
+fn serialize_json<S: Serializer>(json: &&str, serializer: S) -> Result<S::Ok, S::Error> {
+    serde_json::from_str::<Value>(json).map_err(serde::ser::Error::custom)?.serialize(serializer)
+}
+
+pub(crate) fn serialize_options<S: Serializer>(
+    options: &&[ConfigOption],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(options.iter().map(|option| (option.name, option)))
+}
+
+/// A config that names only known options. `null` counts as absent.
+pub struct Options<'a>(&'a Config);
+
+impl<'a> Options<'a> {
+    pub fn new(config: &'a Config, known: &[ConfigOption]) -> Result<Self, ConfigError> {
+        let unknown =
+            config.iter().find(|(name, value)| !value.is_null() && known.iter().all(|o| o.name != *name));
+        let Some((name, _)) = unknown else { return Ok(Self(config)) };
+        let names: Vec<_> = known.iter().map(|option| option.name).collect();
+        let has = if names.is_empty() { "no options".to_owned() } else { names.join(", ") };
+        Err(ConfigError(format!("unknown option '{}': this game has {has}", excerpt(name))))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&'a Value> {
+        self.0.get(name).filter(|value| !value.is_null())
+    }
+
+    pub fn integer(&self, name: &str, range: RangeInclusive<u64>) -> Result<Option<u64>, ConfigError> {
+        self.get(name).map(|value| integer(name, value, range)).transpose()
+    }
+
+    pub fn boolean(&self, name: &str) -> Result<Option<bool>, ConfigError> {
+        self.get(name)
+            .map(|value| value.as_bool().ok_or_else(|| wrong(name, "true or false", value)))
+            .transpose()
+    }
+}
+
+/// A whole number within `range`, written as `9` or `9.0`.
+pub fn integer(name: &str, value: &Value, range: RangeInclusive<u64>) -> Result<u64, ConfigError> {
+    let number = value.as_u64().or_else(|| value.as_f64().and_then(whole));
+    number.filter(|number| range.contains(number)).ok_or_else(|| {
+        wrong(name, &format!("a whole number from {} to {}", range.start(), range.end()), value)
+    })
+}
+
+/// The whole number that a float spells. From 2^53 on, a float may stand for several.
+pub fn whole(number: f64) -> Option<u64> {
+    (number.fract() == 0.0 && (0.0..(1u64 << 53) as f64).contains(&number)).then_some(number as u64)
+}
+
+pub fn wrong(name: &str, expected: &str, got: &Value) -> ConfigError {
+    ConfigError(format!("{name} must be {expected}, not {}", excerpt(&got.to_string())))
+}
