@@ -1,0 +1,64 @@
+"""Fixtures for every test. `harness/__init__.py` shows how to start processes."""
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Lab  # noqa: E402
+
+LOG_TAIL_LINES = 40
+
+
+@pytest.fixture(scope="session")
+def shared_lab():
+    """Owns the processes that last for the whole run. None of them may panic."""
+    with Lab() as lab:
+        yield lab
+        panics = [line for process in lab.processes for line in process.log().splitlines() if "panicked" in line]
+        assert not panics
+
+
+@pytest.fixture(scope="session")
+def serve(shared_lab):
+    """`simulate serve` with default settings. Shared, so tests must not stop it."""
+    return shared_lab.serve()
+
+
+@pytest.fixture(scope="session")
+def cluster(shared_lab):
+    """A gateway, two shards and Redis with default settings. Shared, so tests must not stop them."""
+    return shared_lab.cluster()
+
+
+@pytest.fixture(scope="session", params=["serve", "cluster"])
+def kind(request):
+    """Runs a test once for each kind of deployment. `lab.deploy(kind, ...)` starts a private one."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def deployment(request, kind):
+    """The shared `serve`, then the shared `cluster`."""
+    return request.getfixturevalue(kind)
+
+
+@pytest.fixture(scope="session")
+def api(deployment):
+    return deployment.api
+
+
+@pytest.fixture
+def lab():
+    """Starts processes for one test, which may give them flags, pause them or kill them."""
+    with Lab() as lab:
+        yield lab
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.failed:
+        for process in (process for lab in Lab.open_labs for process in lab.processes):
+            if tail := process.log().splitlines()[-LOG_TAIL_LINES:]:
+                report.sections.append((f"Captured log of {process.name}", "\n".join(tail)))
+    return report
