@@ -1,1 +1,4 @@
+//! What gateways and shards share: the API's types, and the store.
 
+pub mod api;
+pub mod store;

@@ -1,0 +1,91 @@
+//! Every refusal: its code, its HTTP status and its message.
+
+use serde::{Deserialize, Serialize};
+use simulate_games::IllegalAction;
+use simulate_games::config::ConfigError;
+use simulate_games::json::excerpt;
+use utoipa::ToSchema;
+
+use super::Kind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    InvalidRequest,
+    InvalidConfig,
+    UnknownGame,
+    HiddenInformation,
+    NotFound,
+    UnknownLabel,
+    MethodNotAllowed,
+    RequestTimeout,
+    NotYourTurn,
+    PlyMismatch,
+    GameOver,
+    SessionMatch,
+    Skipped,
+    IdempotencyConflict,
+    ReplyNotKept,
+    BatchTooLarge,
+    StepBudgetExceeded,
+    IllegalAction,
+    Internal,
+    Capacity,
+    TimeBudgetExceeded,
+    Unavailable,
+    OutcomeUnknown,
+}
+
+impl Code {
+    pub fn status(self) -> u16 {
+        match self {
+            Self::InvalidRequest | Self::InvalidConfig | Self::UnknownGame => 400,
+            Self::HiddenInformation => 403,
+            Self::NotFound | Self::UnknownLabel => 404,
+            Self::MethodNotAllowed => 405,
+            Self::RequestTimeout => 408,
+            Self::NotYourTurn | Self::PlyMismatch | Self::GameOver | Self::SessionMatch | Self::Skipped => 409,
+            Self::IdempotencyConflict | Self::ReplyNotKept => 409,
+            Self::BatchTooLarge | Self::StepBudgetExceeded => 413,
+            Self::IllegalAction => 422,
+            Self::Internal => 500,
+            Self::Capacity | Self::TimeBudgetExceeded | Self::Unavailable => 503,
+            Self::OutcomeUnknown => 504,
+        }
+    }
+
+    pub fn because(self, message: impl Into<String>) -> ApiError {
+        ApiError { code: self, message: message.into() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
+#[error("{message}")]
+pub struct ApiError {
+    pub code: Code,
+    /// What was wrong and, where that helps, what would be right.
+    pub message: String,
+}
+
+impl ApiError {
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Code::InvalidRequest.because(message)
+    }
+
+    pub fn not_found(kind: Kind, id: &str) -> Self {
+        let (noun, id) = (kind.noun(), excerpt(id));
+        Code::NotFound.because(format!("no {noun} has the id '{id}': it may have been deleted, or have expired"))
+    }
+}
+
+impl From<IllegalAction> for ApiError {
+    fn from(error: IllegalAction) -> Self {
+        Code::IllegalAction.because(error.0)
+    }
+}
+
+impl From<ConfigError> for ApiError {
+    fn from(error: ConfigError) -> Self {
+        Code::InvalidConfig.because(error.0)
+    }
+}

@@ -1,0 +1,211 @@
+//! An id says what a thing is, where it lives and which lock guards it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::store::{PartitionNumber, Pool};
+
+/// What an id names. The numbers are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Kind {
+    Match = 1,
+    /// A reply that is kept under an `Idempotency-Key`.
+    Reply = 2,
+}
+
+impl Kind {
+    const ALL: &[Self] = &[
+        Self::Match, //
+        Self::Reply,
+    ];
+
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Match => "m_",
+            Self::Reply => "r_",
+        }
+    }
+
+    /// What messages call it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Match => "match",
+            Self::Reply => "saved reply",
+        }
+    }
+
+    /// The capacity that it counts towards.
+    pub fn pool(self) -> Pool {
+        match self {
+            Self::Match => Pool::Matches,
+            Self::Reply => Pool::ReplyBytes,
+        }
+    }
+}
+
+/// Ids with the same key are in one partition, and are locked as one.
+pub type LockKey = u64;
+
+/// From the top: 8 bits of kind, 10 of partition, 30 that complete the lock key, and 80 that are always random.
+///
+/// An id is the only key to what it names, so `Debug` does not show it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "(u64, u64)", into = "(u64, u64)")]
+pub struct Id(u128);
+
+const KIND_SHIFT: u32 = 120;
+const PARTITION_SHIFT: u32 = 110;
+const LOCK_SHIFT: u32 = 80;
+const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+const DIGITS: usize = 24;
+
+const DIGIT_VALUES: [u8; 256] = {
+    let mut values = [u8::MAX; 256];
+    let mut value = 0;
+    while value < ALPHABET.len() {
+        values[ALPHABET[value] as usize] = value as u8;
+        value += 1;
+    }
+    values
+};
+
+const fn low_bits(bits: u128, count: u32) -> u128 {
+    bits & ((1 << count) - 1)
+}
+
+impl Id {
+    pub const MAX_PARTITIONS: u16 = 1 << (KIND_SHIFT - PARTITION_SHIFT);
+
+    fn new(kind: Kind, bits: u128) -> Self {
+        Self((kind as u128) << KIND_SHIFT | low_bits(bits, KIND_SHIFT))
+    }
+
+    /// Keeps this id's bits above `shift`, and draws the rest.
+    fn redraw_below(self, shift: u32, kind: Kind) -> Self {
+        Self::new(kind, self.0 >> shift << shift | low_bits(rand::random(), shift))
+    }
+
+    /// A new id in `partition`, with a lock of its own.
+    pub fn random(kind: Kind, partition: PartitionNumber) -> Self {
+        Self(u128::from(partition) << PARTITION_SHIFT).neighbour(kind)
+    }
+
+    /// A new id in this one's partition, with a lock of its own.
+    pub fn neighbour(self, kind: Kind) -> Self {
+        self.redraw_below(PARTITION_SHIFT, kind)
+    }
+
+    /// A new id under this one's lock.
+    pub fn dependant(self, kind: Kind) -> Self {
+        self.redraw_below(LOCK_SHIFT, kind)
+    }
+
+    /// The id that every process finds for `name`.
+    pub fn named(kind: Kind, name: &[u8]) -> Self {
+        let digest = Sha256::new().chain_update([kind as u8]).chain_update(name).finalize();
+        Self::new(kind, u128::from_be_bytes(*digest.first_chunk().expect("a digest has 32 bytes")))
+    }
+
+    pub fn parse(kind: Kind, text: &str) -> Option<Self> {
+        let digits = text.strip_prefix(kind.prefix()).filter(|digits| digits.len() == DIGITS)?;
+        let bits = digits.bytes().try_fold(0, |bits: u128, digit| {
+            let value = DIGIT_VALUES[usize::from(digit)];
+            (value != u8::MAX).then_some(bits << 5 | u128::from(value))
+        })?;
+        Some(Self::new(kind, bits))
+    }
+
+    /// `None` when the bytes name a kind that this release does not have.
+    pub fn from_bytes(bytes: [u8; 16]) -> Option<Self> {
+        Kind::ALL.iter().any(|kind| *kind as u8 == bytes[0]).then_some(Self(u128::from_be_bytes(bytes)))
+    }
+
+    pub fn to_bytes(self) -> [u8; 16] {
+        self.0.to_be_bytes()
+    }
+
+    pub fn kind(self) -> Kind {
+        let number = (self.0 >> KIND_SHIFT) as u8;
+        *Kind::ALL.iter().find(|kind| **kind as u8 == number).expect("every id is made with a known kind")
+    }
+
+    pub fn lock_key(self) -> LockKey {
+        (low_bits(self.0, KIND_SHIFT) >> LOCK_SHIFT) as u64
+    }
+
+    pub fn partition(self, partitions: u16) -> PartitionNumber {
+        Self::partition_of(self.lock_key(), partitions)
+    }
+
+    pub fn partition_of(key: LockKey, partitions: u16) -> PartitionNumber {
+        (key >> (PARTITION_SHIFT - LOCK_SHIFT)) as u16 % partitions
+    }
+
+    fn digits(self) -> [u8; DIGITS] {
+        std::array::from_fn(|place| ALPHABET[(self.0 >> (5 * (DIGITS - 1 - place))) as usize & 31])
+    }
+
+    /// Writes the id as a JSON string.
+    pub fn write(self, out: &mut Vec<u8>) {
+        out.push(b'"');
+        out.extend_from_slice(self.kind().prefix().as_bytes());
+        out.extend_from_slice(&self.digits());
+        out.push(b'"');
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}{}", self.kind().prefix(), self.digits().escape_ascii())
+    }
+}
+
+impl fmt::Debug for Id {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}..", self.kind().prefix())
+    }
+}
+
+impl From<Id> for (u64, u64) {
+    fn from(id: Id) -> Self {
+        ((id.0 >> 64) as u64, id.0 as u64)
+    }
+}
+
+impl TryFrom<(u64, u64)> for Id {
+    type Error = &'static str;
+
+    fn try_from((high, low): (u64, u64)) -> Result<Self, Self::Error> {
+        Self::from_bytes((u128::from(high) << 64 | u128::from(low)).to_be_bytes()).ok_or("an id of an unknown kind")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_round_trips_and_nothing_else_parses() {
+        let id = Id::random(Kind::Match, 63);
+        let text = id.to_string();
+        assert_eq!(Id::parse(Kind::Match, &text), Some(id));
+        assert_eq!(Id::parse(Kind::Reply, &text), None);
+        assert_eq!(Id::parse(Kind::Match, &text[..text.len() - 1]), None);
+        assert_eq!(Id::parse(Kind::Match, &format!("m_{}", "é".repeat(12))), None);
+    }
+
+    #[test]
+    fn neighbours_share_a_partition_and_dependants_a_lock() {
+        for partition in [0, 5, 63] {
+            let id = Id::random(Kind::Match, partition);
+            assert_eq!(id.partition(64), partition);
+            assert_eq!(id.neighbour(Kind::Match).partition(64), partition);
+            assert_ne!(id.neighbour(Kind::Match).lock_key(), id.lock_key());
+            assert_eq!(id.dependant(Kind::Reply).lock_key(), id.lock_key());
+            assert_ne!(id.dependant(Kind::Match), id);
+        }
+    }
+}
