@@ -14,7 +14,7 @@ Tests that need no settings or faults of their own share the `api`, `serve` and 
 
 from .api import Api, Json, error_codes, error_of
 from .lab import PARTITIONS, Cluster, Deployment, Lab, Redis, Server, Shard
-from .process import ROOT, Process, binary, free_address, run_simulate, wait_until
+from .process import ROOT, Env, Process, binary, free_address, run_simulate, wait_until
 
 __all__ = [
     "PARTITIONS",
@@ -22,6 +22,7 @@ __all__ = [
     "Api",
     "Cluster",
     "Deployment",
+    "Env",
     "Json",
     "Lab",
     "Process",
