@@ -1,19 +1,21 @@
-//! Chess. shakmaty knows how the pieces move; the endings, spellings and JSON are ours.
+//! Chess. shakmaty keeps the position, and knows attacks, castling, en passant and SAN.
 
 mod fen;
-mod moves;
+mod legal;
 mod observation;
 mod parse;
 mod refusal;
 mod repetition;
+mod uci;
 
 use shakmaty::{Color, Position};
 
 use crate::config::{Config, ConfigError, ConfigOption, Options};
 use crate::json::Json;
 use crate::{Action, Game, GameType, IllegalAction, Outcome, Returns, Rng, Seat, View};
-use moves::{LegalMoves, Uci};
+use legal::LegalMoves;
 use repetition::Repetitions;
+use uci::Uci;
 
 const CHECKMATE: &str = "checkmate";
 const STALEMATE: &str = "stalemate";
@@ -178,7 +180,7 @@ impl Game for Chess {
     }
 
     fn random_action(&self, rng: &mut Rng) -> Action {
-        self.legal.nth(rng.below(self.legal.len())).action()
+        self.legal.choose(rng).action()
     }
 
     fn write_action(&self, action: Action, out: &mut Vec<u8>) {

@@ -2,7 +2,7 @@
 
 use shakmaty::{Board, CastlingSide, Color, Position, Role};
 
-use super::moves::{Uci, square_name};
+use super::uci::{Uci, square_name};
 use crate::json::Json;
 
 const EMPTY: u8 = b'.';

@@ -4,7 +4,7 @@ use shakmaty::san::{San, SanError};
 use shakmaty::{CastlingSide, Role, Square};
 
 use super::Chess;
-use super::moves::Uci;
+use super::uci::Uci;
 
 /// The legal move that `text` names, if it names exactly one.
 pub(super) fn legal_move(game: &Chess, text: &str) -> Option<Uci> {

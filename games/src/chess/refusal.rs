@@ -3,8 +3,8 @@
 use shakmaty::san::San;
 use shakmaty::{CastlingMode, CastlingSide, Chess, Move, Position, Role, Square, attacks};
 
-use super::moves::Uci;
 use super::parse::{read_san, read_uci, without_marks};
+use super::uci::Uci;
 use crate::IllegalAction;
 use crate::json::excerpt;
 

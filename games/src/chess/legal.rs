@@ -1,0 +1,161 @@
+//! The legal moves of a position, as one bitboard for each piece.
+//!
+//! shakmaty's own list takes over a kilobyte, too much to keep with every match, and would need sorting.
+
+use shakmaty::{Bitboard, CastlingSide, Chess, Position, Rank, Role, Square, attacks};
+
+use super::uci::{PROMOTIONS, Uci, square_name};
+use crate::Rng;
+
+/// The most that a side has in a position that [`super::fen::read`] accepts.
+const MAX_PIECES: usize = 16;
+
+#[derive(Clone, Debug)]
+pub(super) struct LegalMoves {
+    /// The pieces of the side to move.
+    origins: Bitboard,
+    /// Those of them that promote if they move.
+    promoting: Bitboard,
+    /// Where each of `origins` may go, the pieces being [`in_uci_order`].
+    targets: [Bitboard; MAX_PIECES],
+}
+
+/// UCI sorts by file and then by rank, while a bitboard counts along the ranks.
+fn in_uci_order(squares: Bitboard) -> impl Iterator<Item = Square> {
+    squares.flip_diagonal().into_iter().map(Square::flip_diagonal)
+}
+
+impl LegalMoves {
+    pub fn of(position: &Chess) -> Self {
+        let by_square = targets_by_square(position);
+        let mut targets = [Bitboard::EMPTY; MAX_PIECES];
+        for (targets, from) in targets.iter_mut().zip(in_uci_order(position.us())) {
+            *targets = by_square[from as usize];
+        }
+        let promoting = position.our(Role::Pawn) & position.turn().relative_rank(Rank::Seventh);
+        Self { origins: position.us(), promoting, targets }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.targets.iter().fold(Bitboard::EMPTY, |all, targets| all | *targets).is_empty()
+    }
+
+    /// The place in `targets` of one of `origins`.
+    fn slot(&self, from: Square) -> usize {
+        (self.origins.flip_diagonal() & Bitboard((1 << from.flip_diagonal() as u32) - 1)).count()
+    }
+
+    pub fn contains(&self, Uci { from, to, promotion }: Uci) -> bool {
+        self.origins.contains(from)
+            && self.targets[self.slot(from)].contains(to)
+            && promotion.is_some() == self.promoting.contains(from)
+            && promotion.is_none_or(|role| PROMOTIONS.contains(&role))
+    }
+
+    /// The move at a uniform index of the sorted list. There must be one.
+    pub fn choose(&self, rng: &mut Rng) -> Uci {
+        let mut counts = self.targets.map(Bitboard::count);
+        for from in self.promoting {
+            counts[self.slot(from)] *= PROMOTIONS.len();
+        }
+        let (mut index, mut slot) = (rng.below(counts.iter().sum()), 0);
+        let mut origins = in_uci_order(self.origins);
+        while index >= counts[slot] {
+            index -= counts[slot];
+            slot += 1;
+            origins.next();
+        }
+        let from = origins.next().expect("each count belongs to a piece");
+        let (index, promotion) = if self.promoting.contains(from) {
+            (index / PROMOTIONS.len(), Some(PROMOTIONS[index % PROMOTIONS.len()]))
+        } else {
+            (index, None)
+        };
+        let to = in_uci_order(self.targets[slot]).nth(index).expect("a piece has the moves that it counts");
+        Uci { from, to, promotion }
+    }
+
+    /// Writes the sorted JSON array. There must be a move.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.push(b'[');
+        for (from, targets) in in_uci_order(self.origins).zip(self.targets) {
+            let [from_file, from_rank] = square_name(from);
+            for [file, rank] in in_uci_order(targets).map(square_name) {
+                if self.promoting.contains(from) {
+                    for letter in PROMOTIONS.map(|role| role.char() as u8) {
+                        out.extend_from_slice(&[b'"', from_file, from_rank, file, rank, letter, b'"', b',']);
+                    }
+                } else {
+                    out.extend_from_slice(&[b'"', from_file, from_rank, file, rank, b'"', b',']);
+                }
+            }
+        }
+        out.pop();
+        out.push(b']');
+    }
+}
+
+fn targets_by_square(position: &Chess) -> [Bitboard; 64] {
+    let (board, turn, us) = (position.board(), position.turn(), position.us());
+    let occupied = board.occupied();
+    let king = board.king_of(turn).expect("a legal position has both kings");
+    let checkers = board.attacks_to(king, !turn, occupied);
+    // Any piece but the king must take or block every checker.
+    let open =
+        checkers.into_iter().fold(!us, |open, checker| open & attacks::between(king, checker).with(checker));
+
+    let mut targets = [Bitboard::EMPTY; 64];
+    let (forward, third_rank) = (turn.fold_wb(8, 56), Bitboard::from(turn.relative_rank(Rank::Third)));
+    let advance = |pawn: Bitboard| Bitboard(pawn.0.rotate_left(forward)) & !occupied;
+    for from in us & board.pawns() {
+        let step = advance(from.into());
+        let captures = attacks::pawn_attacks(turn, from) & occupied;
+        targets[from as usize] = (step | advance(step & third_rank) | captures) & open;
+    }
+    for from in us & board.knights() {
+        targets[from as usize] = attacks::knight_attacks(from) & open;
+    }
+    for from in us & board.bishops_and_queens() {
+        targets[from as usize] = attacks::bishop_attacks(from, occupied) & open;
+    }
+    for from in us & board.rooks_and_queens() {
+        targets[from as usize] |= attacks::rook_attacks(from, occupied) & open;
+    }
+    for pinner in sliders_aimed_at(position, king) {
+        if let Some(pinned) = (attacks::between(king, pinner) & occupied).single_square() {
+            targets[pinned as usize] &= attacks::ray(king, pinner);
+        }
+    }
+    targets[king as usize] = king_targets(position, king);
+    if position.pseudo_legal_ep_square().is_some() {
+        for capture in position.en_passant_moves().into_iter().map(Uci::from_move) {
+            targets[capture.from as usize].add(capture.to);
+        }
+    }
+    targets
+}
+
+/// The enemy pieces that would attack `king` if nothing stood in between.
+fn sliders_aimed_at(position: &Chess, king: Square) -> Bitboard {
+    let board = position.board();
+    let straight = attacks::rook_attacks(king, Bitboard::EMPTY) & board.rooks_and_queens();
+    let diagonal = attacks::bishop_attacks(king, Bitboard::EMPTY) & board.bishops_and_queens();
+    (straight | diagonal) & position.them()
+}
+
+fn king_targets(position: &Chess, king: Square) -> Bitboard {
+    let (board, turn, castles) = (position.board(), position.turn(), position.castles());
+    // The king cannot hide behind the square that it leaves.
+    let occupied = board.occupied().without(king);
+    let mut targets = Bitboard::EMPTY;
+    for to in attacks::king_attacks(king) & !position.us() {
+        targets.0 |= u64::from(board.attacks_to(to, !turn, occupied).is_empty()) << to as u32;
+    }
+    for side in CastlingSide::ALL {
+        let is_clear = castles.has(turn, side) && (castles.path(turn, side) & occupied).is_empty();
+        if is_clear && !position.castling_moves(side).is_empty() {
+            targets.add(side.king_to(turn));
+        }
+    }
+    targets
+}
