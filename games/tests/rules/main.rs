@@ -1,0 +1,9 @@
+//! The rules, tested through the interface that the server uses.
+
+mod chess;
+mod connect4;
+mod contract;
+mod parsers;
+mod playthroughs;
+mod seeds;
+mod support;
