@@ -3,12 +3,18 @@
 //! Records and snapshots are opaque here. Every call that takes a [`Lease`] is fenced: it does nothing, and
 //! answers [`StoreError::Fenced`], unless that is still the partition's lease.
 
+mod checks;
+mod redis;
+mod sqlite;
+
 use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+pub use self::redis::RedisStore;
+pub use self::sqlite::SqliteStore;
 use crate::api::Id;
 
 /// The version of everything stored. A store, record or snapshot with a higher one is refused.
@@ -119,6 +125,16 @@ pub enum StoreError {
     /// Waiting will not help: a wrong password, a newer format, a folder in use.
     #[error("{0}")]
     Unusable(String),
+}
+
+impl StoreError {
+    /// A call that writes nothing has no outcome to be unsure of.
+    fn of_read(self) -> Self {
+        match self {
+            Self::Unknown(message) => Self::Unavailable(message),
+            error => error,
+        }
+    }
 }
 
 pub type StoreResult<T> = Result<T, StoreError>;
