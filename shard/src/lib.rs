@@ -1,1 +1,26 @@
+//! A shard leases partitions, and runs requests on the entities in them. It commits nothing that a gateway asks
+//! for: it returns records, and changes its memory when it is told that they were saved.
 
+mod actor;
+mod attempt;
+mod checkout;
+mod entity;
+mod expiry;
+mod families;
+mod kinds;
+mod locks;
+mod matches;
+mod ownership;
+mod partition;
+mod pool;
+mod recovery;
+mod replies;
+mod service;
+mod settings;
+mod shard;
+mod snapshots;
+mod txn;
+
+pub use service::service;
+pub use settings::ShardSettings;
+pub use shard::Shard;

@@ -1,7 +1,18 @@
 //! Ids, errors, limits, and the requests that gateways read and shards run.
 
+mod command;
 mod error;
+mod fields;
 mod id;
+mod limits;
+pub mod matches;
+mod time;
+mod values;
 
+pub use command::{Command, Format, Operation, ReplyCommand, Steps, Work};
 pub use error::{ApiError, Code};
+pub use fields::Fields;
 pub use id::{Id, Kind, LockKey};
+pub use limits::{Limits, MAX_NAME_CHARS};
+pub use time::write_time;
+pub use values::{ActionText, ViewName, Whole};

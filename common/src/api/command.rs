@@ -1,0 +1,105 @@
+//! What a gateway asks of a shard.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use simulate_games::Seed;
+
+use super::Id;
+use super::matches::MatchCommand;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Command {
+    Match(MatchCommand),
+    Reply(ReplyCommand),
+}
+
+/// The two halves of `Idempotency-Key`. The fingerprint tells one request from another.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ReplyCommand {
+    Find { fingerprint: [u8; 32] },
+    Save { fingerprint: [u8; 32], reply: Bytes },
+}
+
+/// What a command may take from the request's step budget.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Steps {
+    Free,
+    /// It starts only if all of them fit.
+    Submitted(u64),
+    AtMost(u64),
+}
+
+impl Command {
+    pub fn steps(&self) -> Steps {
+        match self {
+            Self::Match(command) => command.steps(),
+            _ => Steps::Free,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Operation {
+    /// Its place in the request.
+    pub index: usize,
+    /// What it works on, which decides its shard and its lock.
+    pub id: Id,
+    /// The id of what it makes: `id` itself for a create, or a neighbour of it for a fork.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub makes: Option<Id>,
+    pub command: Command,
+}
+
+impl Operation {
+    pub fn on(id: Id, command: Command) -> Self {
+        Self { index: 0, id, makes: None, command }
+    }
+
+    pub fn creating(id: Id, command: Command) -> Self {
+        Self { makes: Some(id), ..Self::on(id, command) }
+    }
+
+    /// The ids that it needs locked.
+    pub fn ids(&self) -> impl Iterator<Item = Id> {
+        [self.id].into_iter().chain(self.makes.filter(|made| *made != self.id))
+    }
+}
+
+/// How results are written. A JSON result is the fields of an object, without its braces.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Format {
+    pub observation: bool,
+    pub legal_actions: bool,
+    /// For an endpoint of its own, which gives a bare state where a batch gives `"state": {...}`.
+    pub single: bool,
+}
+
+impl Format {
+    pub const SINGLE: Self = Self { observation: true, legal_actions: true, single: true };
+}
+
+/// One shard's share of a request. Gateways send references to their operations.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Work<O = Operation> {
+    pub operations: Vec<O>,
+    pub atomic: bool,
+    pub format: Format,
+    /// The source of every seed that the request leaves to the server, so that a second run repeats the first.
+    pub entropy: Seed,
+    pub max_steps: u64,
+    pub time_limit: Duration,
+}
+
+impl Work<&Operation> {
+    pub fn encode(&self) -> Bytes {
+        rmp_serde::to_vec_named(self).expect("commands are plain data").into()
+    }
+}
+
+impl Work {
+    pub fn decode(bytes: &[u8]) -> Result<Self, rmp_serde::decode::Error> {
+        rmp_serde::from_slice(bytes)
+    }
+}

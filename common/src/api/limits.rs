@@ -1,0 +1,22 @@
+//! The limits on one request.
+
+use std::time::Duration;
+
+/// Agents' names and labels are repeated in every reply that mentions them.
+pub const MAX_NAME_CHARS: usize = 64;
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Limits on one request")]
+pub struct Limits {
+    /// Operations in a batch
+    #[arg(long, env = "SIMULATE_MAX_OPERATIONS", default_value_t = 1000)]
+    pub max_operations: usize,
+
+    /// Actions plus rollout moves
+    #[arg(long, env = "SIMULATE_MAX_STEPS", default_value_t = 20_000)]
+    pub max_steps: u64,
+
+    /// Work on a shard, after which rollouts stop and nothing more is started
+    #[arg(long, env = "SIMULATE_TIME_LIMIT", default_value = "25s", value_parser = humantime::parse_duration)]
+    pub time_limit: Duration,
+}

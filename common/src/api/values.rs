@@ -1,0 +1,144 @@
+//! Values that people write in more than one way.
+
+use std::fmt;
+
+use serde::de::{Deserializer, Error, Unexpected, Visitor};
+use serde::{Deserialize, Serialize, Serializer};
+use simulate_games::config::whole;
+use simulate_games::{MAX_SEATS, View};
+use utoipa::openapi::schema::{ObjectBuilder, OneOfBuilder, Schema, Type};
+use utoipa::openapi::RefOr;
+use utoipa::{PartialSchema, ToSchema};
+
+/// A whole number from 0 to 2^64 - 1, written as `9` or `9.0`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Whole(pub u64);
+
+/// An action as it was typed. A Connect Four column may be a number.
+#[derive(Clone, Debug, Serialize)]
+pub struct ActionText(pub String);
+
+/// `current`, `all`, `public`, or a seat as a number or a string.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ViewName(pub View);
+
+/// A value that is read from a string, a whole number, or either.
+trait Scalar: Sized {
+    const EXPECTED: &str;
+    fn from_number(number: i128) -> Option<Self>;
+    fn from_text(_text: &str) -> Option<Self> {
+        None
+    }
+}
+
+impl Scalar for Whole {
+    const EXPECTED: &str = "a whole number from 0 to 18446744073709551615";
+
+    fn from_number(number: i128) -> Option<Self> {
+        number.try_into().ok().map(Self)
+    }
+}
+
+impl Scalar for ActionText {
+    const EXPECTED: &str = "an action: a string, or a whole number for a column";
+
+    fn from_number(number: i128) -> Option<Self> {
+        Some(Self(number.to_string()))
+    }
+
+    fn from_text(text: &str) -> Option<Self> {
+        Some(Self(text.to_owned()))
+    }
+}
+
+impl Scalar for ViewName {
+    const EXPECTED: &str = r#""current", "all", "public" or a seat number"#;
+
+    fn from_number(number: i128) -> Option<Self> {
+        usize::try_from(number).ok().filter(|seat| *seat < MAX_SEATS).map(|seat| Self(View::Seat(seat)))
+    }
+
+    fn from_text(text: &str) -> Option<Self> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "current" => Some(Self(View::Current)),
+            "all" => Some(Self(View::All)),
+            "public" => Some(Self(View::Public)),
+            seat => Self::from_number(seat.parse().ok()?),
+        }
+    }
+}
+
+struct ScalarVisitor<T>(std::marker::PhantomData<T>);
+
+impl<T: Scalar> Visitor<'_> for ScalarVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(T::EXPECTED)
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<T, E> {
+        T::from_number(number.into()).ok_or_else(|| E::invalid_value(Unexpected::Unsigned(number), &self))
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<T, E> {
+        T::from_number(number.into()).ok_or_else(|| E::invalid_value(Unexpected::Signed(number), &self))
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<T, E> {
+        let value = whole(number.abs()).and_then(|size| T::from_number(i128::from(size) * number.signum() as i128));
+        value.ok_or_else(|| E::invalid_value(Unexpected::Float(number), &self))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
+        T::from_text(text).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
+    }
+}
+
+macro_rules! deserialize_as_scalar {
+    ($($name:ty),*) => {$(
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserializer.deserialize_any(ScalarVisitor(std::marker::PhantomData))
+            }
+        }
+    )*};
+}
+
+deserialize_as_scalar!(Whole, ActionText, ViewName);
+
+impl Serialize for ViewName {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            View::Current => serializer.serialize_str("current"),
+            View::All => serializer.serialize_str("all"),
+            View::Public => serializer.serialize_str("public"),
+            View::Seat(seat) => serializer.serialize_u64(seat as u64),
+        }
+    }
+}
+
+fn string_or_integer(description: &str, string: ObjectBuilder, integer: ObjectBuilder) -> RefOr<Schema> {
+    let either = OneOfBuilder::new().item(string.schema_type(Type::String)).item(integer.schema_type(Type::Integer));
+    Schema::OneOf(either.description(Some(description)).build()).into()
+}
+
+impl PartialSchema for ActionText {
+    fn schema() -> RefOr<Schema> {
+        let description = "An action in its game's notation. A Connect Four column may be a number.";
+        string_or_integer(description, ObjectBuilder::new(), ObjectBuilder::new())
+    }
+}
+
+impl ToSchema for ActionText {}
+
+impl PartialSchema for ViewName {
+    fn schema() -> RefOr<Schema> {
+        let seats = (0..MAX_SEATS).map(|seat| seat.to_string());
+        let names = ["current", "all", "public"].map(String::from).into_iter().chain(seats);
+        let seat = ObjectBuilder::new().minimum(Some(0)).maximum(Some(MAX_SEATS - 1));
+        string_or_integer("Whose hole cards to show.", ObjectBuilder::new().enum_values(Some(names)), seat)
+    }
+}
+
+impl ToSchema for ViewName {}

@@ -1,0 +1,135 @@
+//! What it takes to be placed, locked, saved, recovered and expired by the shard.
+//!
+//! An entity is stored as its *image*: its whole state as it once was, then the changes since. Undoing, waking
+//! and recovering are all the same act: restoring it from the last committed image.
+
+use std::any::Any;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::settings::ShardSettings;
+
+/// Why an image gives no entity.
+pub type RestoreError = Box<dyn std::error::Error + Send + Sync>;
+
+/// `Saved` and `Change` are stored with postcard, which names nothing. Make each an enum, and only add variants.
+pub trait Entity: Sized + Send + 'static {
+    type Saved: Serialize + DeserializeOwned;
+    type Change: Serialize + DeserializeOwned;
+
+    fn save(&self) -> Self::Saved;
+
+    fn restore(saved: Self::Saved) -> Result<Self, RestoreError>;
+
+    /// Repeats a change that was put in a [`Journal`].
+    fn replay(&mut self, change: Self::Change);
+
+    /// How long it may be idle. `None` when it never expires by itself.
+    fn lifetime(&self, settings: &ShardSettings) -> Option<Duration>;
+
+    /// Its share of its kind's pool.
+    fn weight(&self) -> u64 {
+        1
+    }
+}
+
+/// Where a job writes down what it changed. Every change to an entity must be noted here, and what is noted is
+/// committed even when the job goes on to return an error.
+pub struct Journal<E> {
+    appended: Vec<u8>,
+    rewrite: bool,
+    entity: std::marker::PhantomData<fn(E)>,
+}
+
+/// What a job did to an image.
+#[derive(Default)]
+pub enum Edit {
+    #[default]
+    Nothing,
+    Append(Vec<u8>),
+    Put(Vec<u8>),
+}
+
+impl<E: Entity> Journal<E> {
+    pub fn new() -> Self {
+        Self { appended: Vec::new(), rewrite: false, entity: std::marker::PhantomData }
+    }
+
+    pub fn append(&mut self, change: &E::Change) {
+        self.appended.reserve(32);
+        self.appended = extend(std::mem::take(&mut self.appended), change);
+    }
+
+    /// Saves the whole entity, in place of any changes.
+    pub fn rewrite(&mut self) {
+        self.rewrite = true;
+    }
+
+    /// `room` is how many bytes may be appended before the image is better written afresh.
+    pub fn finish(self, entity: &E, room: usize) -> Edit {
+        if self.rewrite || self.appended.len() > room {
+            Edit::Put(image_of(entity))
+        } else if self.appended.is_empty() {
+            Edit::Nothing
+        } else {
+            Edit::Append(self.appended)
+        }
+    }
+}
+
+impl Edit {
+    pub fn then(&mut self, later: Self) {
+        match (self, later) {
+            (_, Self::Nothing) => {}
+            (Self::Append(bytes) | Self::Put(bytes), Self::Append(more)) => bytes.extend(more),
+            (edit, later) => *edit = later,
+        }
+    }
+}
+
+fn extend(bytes: Vec<u8>, value: &impl Serialize) -> Vec<u8> {
+    postcard::to_extend(value, bytes).expect("stored types are plain data")
+}
+
+/// An image starts with the length of its saved state.
+const HEADER_BYTES: usize = size_of::<u32>();
+
+fn image_of(entity: &impl Entity) -> Vec<u8> {
+    let mut image = Vec::with_capacity(128);
+    image.extend([0; HEADER_BYTES]);
+    let mut image = extend(image, &entity.save());
+    let saved_bytes = u32::try_from(image.len() - HEADER_BYTES).expect("no entity reaches 4 GiB");
+    image[..HEADER_BYTES].copy_from_slice(&saved_bytes.to_le_bytes());
+    image
+}
+
+/// Changes may grow about as large as the saved state, so that rewriting costs a constant for each byte changed.
+pub fn room_in(image: &[u8]) -> usize {
+    const ALWAYS: usize = 128;
+    let saved_bytes = image.first_chunk().map_or(0, |header| u32::from_le_bytes(*header) as usize);
+    (2 * saved_bytes + ALWAYS).saturating_sub(image.len())
+}
+
+pub fn restore<E: Entity>(image: &[u8]) -> Result<E, RestoreError> {
+    let (saved, mut changes) = postcard::take_from_bytes(image.get(HEADER_BYTES..).unwrap_or_default())?;
+    let mut entity = E::restore(saved)?;
+    while !changes.is_empty() {
+        let (change, rest) = postcard::take_from_bytes(changes)?;
+        entity.replay(change);
+        changes = rest;
+    }
+    Ok(entity)
+}
+
+/// An entity of any kind.
+pub trait AnyEntity: Any + Send {
+    fn image(&self) -> Vec<u8>;
+}
+
+impl<E: Entity> AnyEntity for E {
+    fn image(&self) -> Vec<u8> {
+        image_of(self)
+    }
+}

@@ -1,0 +1,24 @@
+//! The only place where the shard's machinery meets the kinds of entity.
+
+use simulate_common::api::{ApiError, Command, Id, Kind, Operation};
+
+use crate::txn::Txn;
+use crate::{matches, replies};
+
+/// Runs one operation, and returns the bytes of its result.
+///
+/// All but matches are boxed: a batch holds a thousand of these futures, each as large as its largest arm.
+pub async fn execute(txn: &mut Txn, operation: Operation) -> Result<Vec<u8>, ApiError> {
+    let Operation { index, id, makes, command } = operation;
+    match command {
+        Command::Match(command) => matches::execute(txn, index, id, makes, command).await,
+        Command::Reply(command) => Box::pin(replies::execute(txn, id, command)).await,
+    }
+}
+
+/// Removes an entity whose time has run out, with whatever depends on it.
+pub async fn expire(txn: &mut Txn, id: Id) -> Result<(), ApiError> {
+    match id.kind() {
+        Kind::Match | Kind::Reply => txn.delete(id).await,
+    }
+}

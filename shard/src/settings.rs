@@ -1,0 +1,48 @@
+use std::time::Duration;
+
+use simulate_common::store::Pool;
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Shard")]
+pub struct ShardSettings {
+    /// How long a match may be idle before it is deleted
+    #[arg(long, env = "SIMULATE_MATCH_TTL", default_value = "7d", value_parser = lifetime)]
+    pub match_ttl: Duration,
+
+    /// Stored matches on this shard, beyond which creating one answers `capacity`
+    #[arg(long, env = "SIMULATE_MAX_MATCHES", default_value_t = 2_000_000)]
+    pub max_matches: u64,
+
+    /// Actors kept in memory; the longest idle sleep in the store
+    #[arg(long, env = "SIMULATE_MAX_ACTORS", default_value_t = 32_768)]
+    pub max_actors: usize,
+
+    /// Requests that may run or wait for locks at once
+    #[arg(long, env = "SIMULATE_MAX_ATTEMPTS", default_value_t = 8192)]
+    pub max_attempts: usize,
+
+    /// How long a reply is replayed under its Idempotency-Key
+    #[arg(long, env = "SIMULATE_REPLY_TTL", default_value = "10m", value_parser = lifetime)]
+    pub reply_ttl: Duration,
+
+    /// Bytes of storage for the replies that this shard keeps under an Idempotency-Key
+    #[arg(long, env = "SIMULATE_MAX_REPLY_BYTES", default_value_t = 256 << 20)]
+    pub max_reply_bytes: u64,
+}
+
+impl ShardSettings {
+    /// A pool's size, and what it counts.
+    pub(crate) fn capacity(&self, pool: Pool) -> (u64, &'static str) {
+        match pool {
+            Pool::Matches => (self.max_matches, "matches"),
+            Pool::ReplyBytes => (self.max_reply_bytes, "bytes of replies under an Idempotency-Key"),
+        }
+    }
+}
+
+pub(crate) fn lifetime(text: &str) -> Result<Duration, String> {
+    const CENTURY: Duration = Duration::from_hours(100 * 366 * 24);
+    let lifetime = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    let sensible = (Duration::from_secs(1)..=CENTURY).contains(&lifetime);
+    sensible.then_some(lifetime).ok_or_else(|| "it must be from 1s to 100years".to_owned())
+}
