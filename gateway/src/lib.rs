@@ -1,4 +1,23 @@
 //! HTTP routes, and the planning and committing of batches.
 
+mod cluster;
+mod gateway;
+mod health;
 pub mod http;
 pub mod pages;
+mod v1;
+
+use std::sync::Arc;
+
+use axum::Router;
+
+pub use cluster::{Connect, Transport, over_tcp, transport};
+pub use gateway::Gateway;
+
+pub fn router(gateway: Arc<Gateway>) -> Router {
+    let routes = Router::new() //
+        .merge(v1::routes())
+        .merge(health::routes())
+        .merge(pages::routes());
+    http::with_fallbacks(routes.with_state(gateway))
+}

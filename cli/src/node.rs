@@ -1,0 +1,71 @@
+//! Puts stores, shards and gateways together into the three servers.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use simulate_common::store::{SqliteStore, Store};
+use simulate_gateway::{Connect, Gateway};
+use simulate_proto::{CONNECTION_WINDOW_BYTES, FRAME_BYTES, PING_INTERVAL, PING_TIMEOUT, STREAM_WINDOW_BYTES};
+use simulate_shard::Shard;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tonic::transport::Server;
+use tonic::transport::server::TcpIncoming;
+
+use crate::{settings, startup};
+
+/// Once the clients have gone, how long shards are given to hear the last outcomes.
+const LAST_OUTCOMES: Duration = Duration::from_secs(5);
+
+pub async fn serve(settings: settings::Serve) -> Result<()> {
+    let listener = startup::listen(&settings.front.listen).await?;
+    let store: Arc<dyn Store> = Arc::new(SqliteStore::open(&settings.data_dir, settings.partitions.count)?);
+    let shard = Shard::new(store.clone(), "embedded".to_owned(), settings.shard);
+    let transport = simulate_gateway::transport(simulate_shard::service(shard.clone()));
+    let connect = Box::new(move |_: &str| Some(transport.clone()));
+    // With nobody to hand over to, the shard simply ends with the gateway.
+    tokio::select! {
+        ended = front(listener, store, connect, settings.front) => ended,
+        ended = tokio::spawn(shard.run(CancellationToken::new())) => ended?.map_err(|reason| anyhow!(reason)),
+    }
+}
+
+pub async fn gateway(settings: settings::Gateway) -> Result<()> {
+    let listener = startup::listen(&settings.front.listen).await?;
+    let store = startup::connect(&settings.redis).await?;
+    front(listener, store, Box::new(simulate_gateway::over_tcp), settings.front).await
+}
+
+async fn front(listener: TcpListener, store: Arc<dyn Store>, connect: Connect, settings: settings::Front) -> Result<()> {
+    let shutdown = startup::shutdown_signal()?;
+    let gateway = Gateway::new(store, connect, settings.limits);
+    tracing::info!("listening on http://{}", listener.local_addr()?);
+    simulate_gateway::http::serve(listener, simulate_gateway::router(gateway.clone()), settings.http, shutdown).await;
+    drop(tokio::time::timeout(LAST_OUTCOMES, gateway.finish()).await);
+    Ok(())
+}
+
+pub async fn shard(settings: settings::Shard) -> Result<()> {
+    let listener = startup::listen(&settings.listen).await?;
+    let address = match settings.advertise {
+        Some(address) => address,
+        None => startup::reachable_address(listener.local_addr()?).await?,
+    };
+    let store = startup::connect(&settings.redis).await?;
+    let shutdown = startup::shutdown_signal()?;
+    tracing::info!("listening on {} as {address}", listener.local_addr()?);
+    let shard = Shard::new(store, address, settings.shard);
+    let server = Server::builder()
+        .max_frame_size(FRAME_BYTES)
+        .initial_stream_window_size(STREAM_WINDOW_BYTES)
+        .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
+        .http2_keepalive_interval(Some(PING_INTERVAL))
+        .http2_keepalive_timeout(Some(PING_TIMEOUT))
+        .serve_with_incoming(simulate_shard::service(shard.clone()), TcpIncoming::from(listener).with_nodelay(Some(true)));
+    // Once its partitions are handed over, whatever is still running here is fenced, and its gateway tries again.
+    tokio::select! {
+        ended = tokio::spawn(server) => Ok(ended??),
+        ended = tokio::spawn(shard.run(shutdown)) => ended?.map_err(|reason| anyhow!(reason)),
+    }
+}

@@ -1,0 +1,208 @@
+//! One try at a request: run it on its shards, commit their records in one transaction, and tell them.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use futures::future::join_all;
+use simulate_common::api::{Code, Id, Operation, Work};
+use simulate_common::store::{Cluster, StoreError, Write};
+use simulate_games::Seed;
+use simulate_proto::OperationResult;
+
+use super::batch::{Batch, Ran, read_result};
+use super::idempotency::Idempotency;
+use super::link::Link;
+use super::{Setback, unavailable};
+use crate::Gateway;
+use crate::http::Reply;
+
+/// Long enough for the outcome of a client's last batch to overtake its next, and short enough to end a deadlock.
+const BRIEF_LOCK_WAIT: Duration = Duration::from_millis(10);
+/// On top of the time limit of the request that holds the lock.
+const LOCK_WAIT: Duration = Duration::from_secs(10);
+/// How long to look for the outcome of a commit that went unanswered.
+const COMMIT_PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct Request<'a> {
+    pub batch: &'a Batch,
+    pub idempotency: Option<&'a Idempotency>,
+    pub render: &'a (dyn Fn(Ran) -> Reply + Sync),
+    pub entropy: Seed,
+}
+
+/// Shards are asked side by side, unless `in_order`: then each waits for its locks, in the order of addresses.
+pub async fn run(
+    gateway: &Gateway,
+    cluster: &Cluster,
+    request: &Request<'_>,
+    in_order: bool,
+) -> Result<Reply, Setback> {
+    let Request { batch, idempotency, render, .. } = request;
+    let max_steps = gateway.limits.max_steps;
+    // The place after the batch's own is for the saved reply.
+    let mut results = vec![OperationResult::default(); batch.len() + 1];
+    let mut cutoff = batch.crossing(&results, usize::MAX, max_steps).unwrap_or(usize::MAX);
+    let find = idempotency.map(|key| key.find(batch.len()));
+
+    let mut attempt = Attempt::plan(gateway, cluster, request, find.iter().chain(batch.runnable(cutoff)))?;
+    attempt.open(find.iter().chain(batch.runnable(cutoff)), in_order, &mut results).await?;
+    if find.is_some()
+        && let Some(reply) = Idempotency::replay(read_result(std::mem::take(&mut results[batch.len()])))
+    {
+        // The saved reply was read from memory too, so its lease is checked like any other.
+        attempt.again([].into_iter(), true, &mut results).await?;
+        return attempt.commit().await.map(|()| reply);
+    }
+    while let Some(crossing) = batch.crossing(&results, cutoff, max_steps) {
+        cutoff = crossing;
+        attempt.again(batch.runnable(cutoff), true, &mut results).await?;
+    }
+
+    let mut saved = vec![OperationResult::default()];
+    let ran = batch.conclude(results, cutoff, max_steps);
+    if ran.rolled_back {
+        attempt.again([].into_iter(), true, &mut saved).await?;
+    }
+    let Some(key) = idempotency else { return attempt.commit().await.map(|()| render(ran)) };
+    let reply = render(ran);
+    if let Some(save) = key.save(&reply) {
+        attempt.again([&save].into_iter(), false, &mut saved).await?;
+        read_result(saved.remove(0)).map_err(Setback::Final)?;
+    }
+    attempt.commit().await.map(|()| reply)
+}
+
+struct Attempt<'a> {
+    gateway: &'a Gateway,
+    request: &'a Request<'a>,
+    /// In the order of their addresses.
+    links: Vec<Link>,
+    /// For each partition in use, the place of its link.
+    link_of: Vec<usize>,
+}
+
+impl<'a> Attempt<'a> {
+    fn plan<'o>(
+        gateway: &'a Gateway,
+        cluster: &Cluster,
+        request: &'a Request<'a>,
+        operations: impl Iterator<Item = &'o Operation>,
+    ) -> Result<Self, Setback> {
+        let partitions = gateway.store.partitions();
+        let mut used = vec![false; partitions.into()];
+        operations.for_each(|operation| used[usize::from(operation.id.partition(partitions))] = true);
+        let mut by_address: BTreeMap<&str, Vec<u16>> = BTreeMap::new();
+        for number in (0..partitions).filter(|number| used[usize::from(*number)]) {
+            let unowned = || Setback::Passing(format!("partition {number} has no shard"));
+            by_address.entry(&cluster.live_owner(number).ok_or_else(unowned)?.address).or_default().push(number);
+        }
+        let (mut links, mut link_of) = (Vec::new(), vec![usize::MAX; partitions.into()]);
+        for (address, numbers) in by_address {
+            numbers.into_iter().for_each(|number| link_of[usize::from(number)] = links.len());
+            links.push(Link::new(gateway.directory.client(address)?, gateway.tasks.clone()));
+        }
+        Ok(Self { gateway, request, links, link_of })
+    }
+
+    /// One share for each link.
+    fn share<'o>(&self, operations: impl Iterator<Item = &'o Operation>) -> Vec<Work<&'o Operation>> {
+        let (Request { batch, entropy, .. }, limits) = (self.request, &self.gateway.limits);
+        let empty = |_| Work {
+            operations: Vec::new(),
+            atomic: batch.atomic,
+            format: batch.format,
+            entropy: *entropy,
+            max_steps: limits.max_steps,
+            time_limit: limits.time_limit,
+        };
+        let mut shares: Vec<_> = self.links.iter().map(empty).collect();
+        for operation in operations {
+            let partition = operation.id.partition(self.link_of.len() as u16);
+            shares[self.link_of[usize::from(partition)]].operations.push(operation);
+        }
+        shares
+    }
+
+    async fn open<'o>(
+        &mut self,
+        operations: impl Iterator<Item = &'o Operation>,
+        in_order: bool,
+        results: &mut [OperationResult],
+    ) -> Result<(), Setback> {
+        let shares = self.share(operations);
+        // Only a request that holds locks on one shard while it waits on another can deadlock.
+        let may_wait = in_order || self.links.len() == 1;
+        let wait = if may_wait { self.gateway.limits.time_limit.saturating_add(LOCK_WAIT) } else { BRIEF_LOCK_WAIT };
+        let mut runs = Vec::new();
+        for (link, work) in self.links.iter_mut().zip(&shares) {
+            let locks = work.operations.iter().flat_map(|operation| operation.ids()).map(Id::lock_key).collect();
+            runs.push(link.open(locks, wait, work));
+        }
+        if !may_wait {
+            return join_all(runs).await.into_iter().try_for_each(|answer| place(answer, results));
+        }
+        for run in runs {
+            match run.await {
+                Err(Setback::Contended(reason)) => return Err(Setback::Final(unavailable(&reason))),
+                answer => place(answer, results)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs more under the same locks, after undoing everything if `restart`.
+    async fn again<'o>(
+        &mut self,
+        operations: impl Iterator<Item = &'o Operation>,
+        restart: bool,
+        results: &mut [OperationResult],
+    ) -> Result<(), Setback> {
+        let shares = self.share(operations);
+        let mut runs = Vec::new();
+        for (link, work) in self.links.iter_mut().zip(&shares) {
+            if restart || !work.operations.is_empty() {
+                runs.push(link.again(restart, work));
+            }
+        }
+        join_all(runs).await.into_iter().try_for_each(|answer| place(answer, results))
+    }
+
+    async fn commit(mut self) -> Result<(), Setback> {
+        let (mut writes, mut counts) = (Vec::<Write>::new(), Vec::new());
+        for link in &mut self.links {
+            let own = link.take_writes();
+            counts.push(own.len());
+            writes.extend(own.into_iter().map(Write::from));
+        }
+        if writes.is_empty() {
+            return Ok(());
+        }
+        let setback = match self.gateway.store.commit(&writes, COMMIT_PATIENCE).await {
+            Ok(positions) => {
+                let mut positions = positions.into_iter();
+                for (link, count) in self.links.iter_mut().zip(counts) {
+                    link.committed(positions.by_ref().take(count).collect());
+                }
+                return Ok(());
+            }
+            Err(StoreError::Unknown(reason)) => {
+                let message = format!("{reason}; the request may have been applied, so look before you repeat it");
+                return Err(Setback::Final(Code::OutcomeUnknown.because(message)));
+            }
+            Err(StoreError::Full) => {
+                Setback::Final(Code::Capacity.because("the store is full; nothing was applied, but deleting still works"))
+            }
+            Err(StoreError::Unusable(reason)) => Setback::Final(unavailable(&reason)),
+            Err(error @ (StoreError::Fenced | StoreError::Unavailable(_))) => Setback::Passing(error.to_string()),
+        };
+        self.links.iter_mut().for_each(Link::not_committed);
+        Err(setback)
+    }
+}
+
+fn place(
+    answer: Result<Vec<(usize, OperationResult)>, Setback>,
+    results: &mut [OperationResult],
+) -> Result<(), Setback> {
+    answer.map(|answer| answer.into_iter().for_each(|(index, result)| results[index] = result))
+}

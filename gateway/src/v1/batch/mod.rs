@@ -1,0 +1,47 @@
+//! `POST /v1/batch`.
+
+mod plan;
+mod render;
+
+use std::time::Instant;
+
+use serde::Deserialize;
+use simulate_common::api::{ApiError, Code, Format};
+
+use self::plan::{Heading, Planner};
+use super::call::Call;
+use crate::cluster::Batch;
+use crate::http::Reply;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Options {
+    atomic: Option<bool>,
+    observation: Option<bool>,
+    legal_actions: Option<bool>,
+    /// Taken before these are read. It is here so that the message for an unknown field lists it.
+    #[serde(rename = "operations")]
+    _operations: Option<()>,
+}
+
+pub async fn batch(call: Call) -> Result<Reply, Reply> {
+    let started = Instant::now();
+    let (batch, headings) = read(&call)?;
+    call.run(batch, move |ran| Reply::json(200, render::render(&headings, ran, started.elapsed()))).await
+}
+
+fn read(call: &Call) -> Result<(Batch, Vec<Heading>), ApiError> {
+    let max = call.gateway.limits.max_operations;
+    let mut fields = call.fields()?;
+    let list = fields.take_list("operations", max)?;
+    let Options { atomic, observation, legal_actions, .. } = fields.read()?;
+    let (list, count) = list.ok_or_else(|| ApiError::invalid("missing field 'operations', a list of operations"))?;
+    if count > max {
+        return Err(Code::BatchTooLarge.because(format!("a batch has at most {max} operations, not {count}")));
+    }
+    let mut planner = Planner::new(&call.gateway.directory);
+    let (operations, headings) = list.into_iter().enumerate().map(|(index, raw)| planner.plan(index, raw)).unzip();
+    let (observation, legal_actions) = (observation.unwrap_or(true), legal_actions.unwrap_or(true));
+    let format = Format { observation, legal_actions, single: false };
+    Ok((Batch::new(operations, atomic.unwrap_or(false), format), headings))
+}

@@ -1,0 +1,113 @@
+//! Turns a batch's JSON into operations: gives ids to what it makes, and resolves its labels.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use serde_json::value::RawValue;
+use simulate_common::api::{ApiError, Code, Fields, Id, Operation};
+use simulate_common::store::PartitionNumber;
+use simulate_games::json::excerpt;
+
+use crate::cluster::Directory;
+use crate::v1::VERBS;
+use crate::v1::verb::Verb;
+
+/// A loop steps the matches that it made together, and its commit costs by the partition. Runs of this length keep
+/// that cost small, while a full batch still spreads over several shards.
+const CREATES_IN_A_RUN: usize = 250;
+
+/// What a result says of its operation, besides what the shard wrote.
+#[derive(Default)]
+pub struct Heading {
+    pub op: Option<Cow<'static, str>>,
+    pub label: Option<String>,
+    /// What the operation named.
+    pub id: Option<Id>,
+    /// What it named, when that is not an id.
+    pub unknown_id: Option<String>,
+    pub makes: Option<Id>,
+    /// The label that it used, and the operation that bound it.
+    pub uses: Option<(String, usize)>,
+}
+
+pub struct Planner<'a> {
+    directory: &'a Directory,
+    labels: HashMap<String, (Id, usize)>,
+    partition: PartitionNumber,
+    creates: usize,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(directory: &'a Directory) -> Self {
+        Self { directory, labels: HashMap::new(), partition: 0, creates: 0 }
+    }
+
+    pub fn plan(&mut self, index: usize, raw: &RawValue) -> (Result<Operation, ApiError>, Heading) {
+        let mut heading = Heading::default();
+        let operation = self.read(raw, &mut heading);
+        heading.makes = operation.as_ref().ok().and_then(|operation| operation.makes);
+        if let Some(label) = &heading.label {
+            match heading.makes {
+                Some(made) => self.labels.insert(label.clone(), (made, index)),
+                None => self.labels.remove(label),
+            };
+        }
+        (operation, heading)
+    }
+
+    fn read(&mut self, raw: &RawValue, heading: &mut Heading) -> Result<Operation, ApiError> {
+        let mut fields = Fields::from_value("an operation", raw)?;
+        let op = fields.take_text("op")?.ok_or_else(|| unknown_op("missing field 'op'"))?;
+        let Some(verb) = verbs().find(|verb| verb.name == op) else {
+            let op = heading.op.insert(excerpt(&op).into());
+            return Err(unknown_op(&format!("there is no op '{op}'")));
+        };
+        heading.op = Some(verb.name.into());
+        heading.label = verb.take_label(&mut fields)?.map(Cow::into_owned);
+        let named = match verb.id_field() {
+            None => None,
+            Some(field) => {
+                let missing = || ApiError::invalid(format!("missing field '{field}'"));
+                Some(self.resolve(verb, &fields.take_text(field)?.ok_or_else(missing)?, heading))
+            }
+        };
+        // A malformed operation is that, whatever it names.
+        let command = (verb.read)(fields)?;
+        Ok(verb.operation(command, named.transpose()?, || self.place()))
+    }
+
+    fn resolve(&self, verb: &Verb, text: &str, heading: &mut Heading) -> Result<Id, ApiError> {
+        let Some(label) = text.strip_prefix('@') else {
+            let id = verb.parse_id(text).inspect_err(|_| heading.unknown_id = Some(excerpt(text)))?;
+            return Ok(*heading.id.insert(id));
+        };
+        let (id, bound_by) = *self.labels.get(label).ok_or_else(|| unknown_label(label))?;
+        heading.uses = Some((label.to_owned(), bound_by));
+        if id.kind() != verb.kind {
+            let (is, wanted) = (id.kind().noun(), verb.kind.noun());
+            return Err(Code::NotFound.because(format!("'{text}' is a {is}, not a {wanted}")));
+        }
+        Ok(*heading.id.insert(id))
+    }
+
+    fn place(&mut self) -> PartitionNumber {
+        if self.creates.is_multiple_of(CREATES_IN_A_RUN) {
+            self.partition = self.directory.place();
+        }
+        self.creates += 1;
+        self.partition
+    }
+}
+
+fn verbs() -> impl Iterator<Item = &'static Verb> {
+    VERBS.iter().copied().flatten().copied()
+}
+
+fn unknown_op(problem: &str) -> ApiError {
+    let names: Vec<_> = verbs().map(|verb| verb.name).collect();
+    ApiError::invalid(format!("{problem}: choose from {}", names.join(", ")))
+}
+
+pub fn unknown_label(label: &str) -> ApiError {
+    Code::UnknownLabel.because(format!("no earlier operation of this batch made '@{}'", excerpt(label)))
+}

@@ -1,0 +1,28 @@
+//! The `/v1` API. Each operation is a [`Verb`], which serves both batches and its own endpoint.
+
+mod batch;
+mod call;
+mod games;
+mod matches;
+mod single;
+mod verb;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::routing::post;
+
+use self::verb::Verb;
+use crate::Gateway;
+
+/// Every `op` of a batch.
+const VERBS: &[&[&Verb]] = &[
+    matches::VERBS, //
+];
+
+pub fn routes() -> Router<Arc<Gateway>> {
+    Router::new() //
+        .route("/v1/batch", post(batch::batch))
+        .merge(games::routes())
+        .merge(matches::routes())
+}
