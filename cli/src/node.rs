@@ -6,7 +6,9 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use simulate_common::store::{SqliteStore, Store};
 use simulate_gateway::{Connect, Gateway};
-use simulate_proto::{CONNECTION_WINDOW_BYTES, FRAME_BYTES, PING_INTERVAL, PING_TIMEOUT, STREAM_WINDOW_BYTES};
+use simulate_proto::{
+    CONNECTION_WINDOW_BYTES, FRAME_BYTES, PING_INTERVAL, PING_TIMEOUT, STREAM_WINDOW_BYTES,
+};
 use simulate_shard::Shard;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -37,11 +39,22 @@ pub async fn gateway(settings: settings::Gateway) -> Result<()> {
     front(listener, store, Box::new(simulate_gateway::over_tcp), settings.front).await
 }
 
-async fn front(listener: TcpListener, store: Arc<dyn Store>, connect: Connect, settings: settings::Front) -> Result<()> {
+async fn front(
+    listener: TcpListener,
+    store: Arc<dyn Store>,
+    connect: Connect,
+    settings: settings::Front,
+) -> Result<()> {
     let shutdown = startup::shutdown_signal()?;
     let gateway = Gateway::new(store, connect, settings.limits);
     tracing::info!("listening on http://{}", listener.local_addr()?);
-    simulate_gateway::http::serve(listener, simulate_gateway::router(gateway.clone()), settings.http, shutdown).await;
+    simulate_gateway::http::serve(
+        listener,
+        simulate_gateway::router(gateway.clone()),
+        settings.http,
+        shutdown,
+    )
+    .await;
     drop(tokio::time::timeout(LAST_OUTCOMES, gateway.finish()).await);
     Ok(())
 }
@@ -62,7 +75,10 @@ pub async fn shard(settings: settings::Shard) -> Result<()> {
         .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
         .http2_keepalive_interval(Some(PING_INTERVAL))
         .http2_keepalive_timeout(Some(PING_TIMEOUT))
-        .serve_with_incoming(simulate_shard::service(shard.clone()), TcpIncoming::from(listener).with_nodelay(Some(true)));
+        .serve_with_incoming(
+            simulate_shard::service(shard.clone()),
+            TcpIncoming::from(listener).with_nodelay(Some(true)),
+        );
     // Once its partitions are handed over, whatever is still running here is fenced, and its gateway tries again.
     tokio::select! {
         ended = tokio::spawn(server) => Ok(ended??),

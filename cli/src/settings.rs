@@ -89,5 +89,8 @@ pub struct Partitions {
 
 fn host_and_port(text: &str) -> Result<String, &'static str> {
     let authority = text.trim().parse::<tonic::codegen::http::uri::Authority>().ok();
-    authority.filter(|it| it.port().is_some()).map(|it| it.to_string()).ok_or("expected HOST:PORT, such as shard-1:7070")
+    authority
+        .filter(|it| it.port().is_some())
+        .map(|it| it.to_string())
+        .ok_or("expected HOST:PORT, such as shard-1:7070")
 }

@@ -39,8 +39,11 @@ pub async fn reachable_address(listening: SocketAddr) -> Result<String> {
     }
     let host = gethostname::gethostname().to_string_lossy().into_owned();
     let found = tokio::net::lookup_host((host.as_str(), listening.port())).await.into_iter().flatten();
-    let address = found.filter(|address| address.is_ipv4() || listening.is_ipv6()).min_by_key(|a| a.ip().is_loopback());
-    Ok(address.with_context(|| format!("the host name '{host}' has no address: set --advertise"))?.to_string())
+    let address =
+        found.filter(|address| address.is_ipv4() || listening.is_ipv6()).min_by_key(|a| a.ip().is_loopback());
+    Ok(address
+        .with_context(|| format!("the host name '{host}' has no address: set --advertise"))?
+        .to_string())
 }
 
 /// Cancelled by SIGTERM or Ctrl+C. A second signal ends the process at once, which loses nothing either.

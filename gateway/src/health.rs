@@ -26,7 +26,11 @@ async fn health(State(gateway): State<Arc<Gateway>>) -> Result<Reply, Reply> {
     let damaged: usize = cluster.members.iter().map(|member| member.damaged.len()).sum();
     match (unowned, damaged) {
         (0, 0) => Ok(ok()),
-        (0, _) => Err(Code::Unavailable.because(format!("{damaged} of {partitions} partitions are damaged")).into()),
-        _ => Err(Code::Unavailable.because(format!("{unowned} of {partitions} partitions have no shard")).into()),
+        (0, _) => {
+            Err(Code::Unavailable.because(format!("{damaged} of {partitions} partitions are damaged")).into())
+        }
+        _ => Err(Code::Unavailable
+            .because(format!("{unowned} of {partitions} partitions have no shard"))
+            .into()),
     }
 }

@@ -66,7 +66,8 @@ impl Census {
 
 impl Actor {
     pub fn spawn(census: &Census) -> Self {
-        let (mailbox, _) = ActorRuntime::spawn_instant(None, Keeper, ()).expect("only a taken name stops a spawn");
+        let (mailbox, _) =
+            ActorRuntime::spawn_instant(None, Keeper, ()).expect("only a taken name stops a spawn");
         Self { mailbox, _census: census.clone() }
     }
 

@@ -30,7 +30,10 @@ pub struct Scope {
 
 impl Scope {
     pub fn partition(&self, id: Id) -> &Arc<Partition> {
-        debug_assert!(self.locks.holds(id.lock_key()), "an operation used an id that its attempt has not locked");
+        debug_assert!(
+            self.locks.holds(id.lock_key()),
+            "an operation used an id that its attempt has not locked"
+        );
         &self.partitions[&id.partition(self.partition_count)]
     }
 }
@@ -53,7 +56,8 @@ struct Offer {
 
 impl Attempt {
     pub async fn begin(shard: &Arc<Shard>, keys: Vec<LockKey>, wait: Duration) -> Result<Self, Refusal> {
-        let contended = || Reason::Contended.because("other requests kept the same matches busy for too long");
+        let contended =
+            || Reason::Contended.because("other requests kept the same matches busy for too long");
         let locks = shard.locks.acquire(keys, wait).await.ok_or_else(contended)?;
         // Only now: the last holder of these locks may have left a partition in doubt.
         let (mut partitions, partition_count) = (FxHashMap::default(), shard.store.partitions());
@@ -68,7 +72,15 @@ impl Attempt {
 
     pub fn context(&self, format: Format, entropy: Seed, time_limit: Duration) -> Arc<Context> {
         let (shard, pool) = (self.shard.clone(), self.shard.pool.share());
-        Arc::new(Context { shard, format, entropy, now_ms: now_ms(), started: Instant::now(), time_limit, pool })
+        Arc::new(Context {
+            shard,
+            format,
+            entropy,
+            now_ms: now_ms(),
+            started: Instant::now(),
+            time_limit,
+            pool,
+        })
     }
 
     /// A transaction that carries on with this attempt's earlier work on the ids that it `owns`.
@@ -101,7 +113,8 @@ impl Attempt {
         let mut offers: FxHashMap<_, _> = self.scope.partitions.iter().map(|(n, p)| (*n, blank(p))).collect();
         for (place, checkout) in self.checkouts.iter().enumerate() {
             let Some(change) = checkout.change() else { continue };
-            let offer = offers.get_mut(&checkout.partition.lease.partition).expect("a checkout is within its scope");
+            let offer =
+                offers.get_mut(&checkout.partition.lease.partition).expect("a checkout is within its scope");
             offer.usage[checkout.id.kind().pool() as usize] += checkout.growth();
             offer.changes.push((place, change));
         }
@@ -147,20 +160,24 @@ impl Attempt {
 
 impl Offer {
     fn write(&self, checkouts: &[Checkout]) -> Write {
-        let record: Vec<_> = self.changes.iter().map(|(place, c)| (checkouts[*place].id.to_bytes(), c)).collect();
+        let record: Vec<_> =
+            self.changes.iter().map(|(place, c)| (checkouts[*place].id.to_bytes(), c)).collect();
         Write {
             lease: self.partition.lease,
             record: if record.is_empty() { Bytes::new() } else { format::encode(&record) },
             usage: self.usage,
-            grows: record.iter().any(|(_, change)| matches!(change, Change::Append { .. } | Change::Put { .. })),
+            grows: record
+                .iter()
+                .any(|(_, change)| matches!(change, Change::Append { .. } | Change::Put { .. })),
         }
     }
 }
 
 impl Drop for Attempt {
     fn drop(&mut self) {
-        // The locks are still held, so no request can read memory that the store may have left behind.
-        for offer in self.offered.iter().filter(|offer| !offer.changes.is_empty()) {
+        // The locks are still held, so no request can read memory that the store may have left behind. Partitions
+        // that were only read go too, or a gateway that woke up could commit on reads that nothing guards any more.
+        for offer in &self.offered {
             self.shard.lose(offer.partition.lease, "a commit's outcome is unknown");
         }
     }

@@ -72,7 +72,16 @@ impl Checkout {
     /// For an id that holds nothing yet.
     pub fn vacant(partition: &Arc<Partition>, id: Id) -> Self {
         let (meta, partition) = (Meta { expires_at: None, weight: 0 }, partition.clone());
-        Self { id, partition, holder: Holder::Deleted, stored: None, meta, edit: Edit::Nothing, room: 0, reserved: 0 }
+        Self {
+            id,
+            partition,
+            holder: Holder::Deleted,
+            stored: None,
+            meta,
+            edit: Edit::Nothing,
+            room: 0,
+            reserved: 0,
+        }
     }
 
     /// For deleting what is in the store but cannot be read.
@@ -102,7 +111,8 @@ impl Checkout {
     pub fn set_weight(&mut self, weight: u64) {
         self.meta.weight = weight;
         let reserved = self.growth().max(0);
-        self.partition.add_usage(self.id.kind().pool(), reserved - std::mem::replace(&mut self.reserved, reserved));
+        self.partition
+            .add_usage(self.id.kind().pool(), reserved - std::mem::replace(&mut self.reserved, reserved));
     }
 
     pub fn growth(&self) -> i64 {
@@ -123,7 +133,9 @@ impl Checkout {
     pub fn change(&self) -> Option<Change> {
         let meta = self.meta;
         match (&self.holder, &self.edit, self.stored) {
-            (Holder::New(entity), ..) => entity.as_ref().map(|new| Change::Put { meta, image: new.image().into() }),
+            (Holder::New(entity), ..) => {
+                entity.as_ref().map(|new| Change::Put { meta, image: new.image().into() })
+            }
             (_, _, None) => None,
             (Holder::Deleted, ..) => Some(Change::Delete),
             (_, Edit::Put(image), _) => Some(Change::Put { meta, image: image.clone().into() }),

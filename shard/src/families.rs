@@ -17,21 +17,27 @@ use crate::txn::Txn;
 type Family = Vec<(usize, Operation)>;
 
 /// `continuing` says that the attempt has earlier work, which these operations may touch again.
-pub async fn run(attempt: &mut Attempt, work: Work, continuing: bool) -> Result<Vec<OperationResult>, Refusal> {
+pub async fn run(
+    attempt: &mut Attempt,
+    work: Work,
+    continuing: bool,
+) -> Result<Vec<OperationResult>, Refusal> {
     let Work { operations, atomic, format, entropy, max_steps, time_limit } = work;
     let context = attempt.context(format, entropy, time_limit);
     let mut results = vec![OperationResult::default(); operations.len()];
 
     let mut loader = attempt.txn(&context, |_| false);
     let made: FxHashSet<_> = operations.iter().filter_map(|operation| operation.makes).collect();
-    let stored: Vec<_> = operations.iter().map(|operation| operation.id).filter(|id| !made.contains(id)).collect();
+    let stored: Vec<_> =
+        operations.iter().map(|operation| operation.id).filter(|id| !made.contains(id)).collect();
     // A failure is the transaction's fault too, which `absorb` reports.
     drop(loader.prefetch(stored).await);
     attempt.absorb(loader)?;
 
     let families = group(operations, max_steps).into_iter().map(|family| {
         let ids = || family.iter().flat_map(|(_, operation)| operation.ids());
-        let mut txn = attempt.txn(&context, |earlier| continuing && ids().any(|id| id.lock_key() == earlier.lock_key()));
+        let mut txn = attempt
+            .txn(&context, |earlier| continuing && ids().any(|id| id.lock_key() == earlier.lock_key()));
         txn.steps_left = max_steps;
         run_family(txn, family, atomic)
     });
@@ -81,7 +87,8 @@ async fn run_family(mut txn: Txn, family: Family, atomic: bool) -> (Txn, Vec<(us
         let result = result.unwrap_or_else(|_| Err(txn.panicked()));
         let (steps, failed) = (std::mem::take(&mut txn.steps_taken), result.is_err());
         // Past the budget the gateway runs the request again, so there is no use in going on.
-        let crossed = steps > txn.steps_left || result.as_ref().is_err_and(|e| e.code == Code::StepBudgetExceeded);
+        let crossed =
+            steps > txn.steps_left || result.as_ref().is_err_and(|e| e.code == Code::StepBudgetExceeded);
         txn.steps_left = txn.steps_left.saturating_sub(steps);
         let body = result.unwrap_or_else(|error| serde_json::to_vec(&error).expect("an error is plain data"));
         results.push((place, OperationResult { body: body.into(), failed, steps }));
@@ -96,10 +103,14 @@ fn may_start(txn: &Txn, operation: &Operation, is_users: bool) -> Result<(), Api
     // The first operation always starts, so that every request makes progress.
     if is_users && operation.index > 0 && txn.context.out_of_time() {
         let limit = humantime::format_duration(txn.context.time_limit);
-        return Err(Code::TimeBudgetExceeded.because(format!("the request's {limit} had passed: send this again")));
+        return Err(
+            Code::TimeBudgetExceeded.because(format!("the request's {limit} had passed: send this again"))
+        );
     }
     match operation.command.steps() {
-        Steps::Submitted(steps) if steps > txn.steps_left => Err(Code::StepBudgetExceeded.because("too many steps")),
+        Steps::Submitted(steps) if steps > txn.steps_left => {
+            Err(Code::StepBudgetExceeded.because("too many steps"))
+        }
         _ => Ok(()),
     }
 }

@@ -38,7 +38,9 @@ pub async fn keep_leases(shard: Arc<Shard>, shutdown: CancellationToken) -> Resu
         match keeper.beat(draining_since.is_some()).await {
             Ok(()) if std::mem::take(&mut failing) => tracing::info!("the store answers again"),
             Err(StoreError::Unusable(reason)) => return Err(reason),
-            Err(error) if !std::mem::replace(&mut failing, true) => tracing::warn!("a heartbeat failed: {error}"),
+            Err(error) if !std::mem::replace(&mut failing, true) => {
+                tracing::warn!("a heartbeat failed: {error}")
+            }
             _ => {}
         }
         // The floor keeps a partition that fails at once from spinning this loop.
@@ -81,7 +83,8 @@ impl Keeper {
         }
         if self.heard_at >= self.wary_until {
             let missing = share.quota.saturating_sub(held.len() + wanted.len());
-            let more: Vec<_> = share.free.into_iter().filter(|free| !wanted.contains(free)).take(missing).collect();
+            let more: Vec<_> =
+                share.free.into_iter().filter(|free| !wanted.contains(free)).take(missing).collect();
             wanted.extend(more);
         }
         if !wanted.is_empty() && !draining {
@@ -145,7 +148,9 @@ enum Standing {
 async fn read_partition(shard: Arc<Shard>, lease: Lease) {
     let place = match recover(&*shard.store, lease).await {
         Ok(partition) => Place::Serving(Arc::new(partition)),
-        Err(RecoveryError::Store(error)) => return shard.lose(lease, &format!("its log cannot be read: {error}")),
+        Err(RecoveryError::Store(error)) => {
+            return shard.lose(lease, &format!("its log cannot be read: {error}"));
+        }
         Err(RecoveryError::Damaged(reason)) => {
             tracing::error!("{reason}");
             Place::Damaged { lease, reason, since: Instant::now() }
@@ -174,10 +179,13 @@ impl Share {
         };
         let partitions = cluster.owners.len();
         let quota = |rank: usize| partitions / takers.len() + usize::from(rank < partitions % takers.len());
-        let owned = |member: &Member| cluster.owners.iter().flatten().filter(|o| o.address == member.address).count();
-        let asked_by_others: usize = (0..rank).map(|rank| quota(rank).saturating_sub(owned(takers[rank]))).sum();
+        let owned =
+            |member: &Member| cluster.owners.iter().flatten().filter(|o| o.address == member.address).count();
+        let asked_by_others: usize =
+            (0..rank).map(|rank| quota(rank).saturating_sub(owned(takers[rank]))).sum();
 
-        let mut free: Vec<_> = (0..partitions as u16).filter(|number| cluster.live_owner(*number).is_none()).collect();
+        let mut free: Vec<_> =
+            (0..partitions as u16).filter(|number| cluster.live_owner(*number).is_none()).collect();
         let first = asked_by_others.min(free.len());
         free.rotate_left(first);
         Self { quota: quota(rank), free }
@@ -195,7 +203,10 @@ mod tests {
         let owner = |(partition, name): (u16, char)| {
             Some(Owner { address: name.to_string(), lease: Lease { partition, epoch: 1, token: 1 } })
         };
-        Cluster { members: members.iter().map(member).collect(), owners: (0..).zip(owners.chars()).map(owner).collect() }
+        Cluster {
+            members: members.iter().map(member).collect(),
+            owners: (0..).zip(owners.chars()).map(owner).collect(),
+        }
     }
 
     #[test]

@@ -73,7 +73,8 @@ impl Applied {
 impl Content {
     fn from_stored(stored: Option<Bytes>) -> Self {
         let Some(bytes) = stored else { return Self::Absent };
-        format::decode(&bytes).map_or_else(|error| Self::Damaged(Box::new((error.to_string(), bytes))), Self::Present)
+        format::decode(&bytes)
+            .map_or_else(|error| Self::Damaged(Box::new((error.to_string(), bytes))), Self::Present)
     }
 
     fn apply(&mut self, change: Change) {
@@ -81,13 +82,18 @@ impl Content {
             (Change::Put { meta, image }, _) => *self = Self::Present(Snapshot { meta, image: image.into() }),
             (Change::Delete, _) => *self = Self::Absent,
             (Change::Touch { meta }, Self::Present(snapshot)) => snapshot.meta = meta,
-            (Change::Append { meta, offset, bytes }, Self::Present(snapshot)) if offset <= snapshot.image.len() => {
+            (Change::Append { meta, offset, bytes }, Self::Present(snapshot))
+                if offset <= snapshot.image.len() =>
+            {
                 snapshot.meta = meta;
                 snapshot.image.truncate(offset);
                 snapshot.image.extend_from_slice(&bytes);
             }
             (_, Self::Damaged(_)) => {}
-            _ => *self = Self::Damaged(Box::new(("its snapshot is missing or too old".to_owned(), Bytes::new()))),
+            _ => {
+                *self =
+                    Self::Damaged(Box::new(("its snapshot is missing or too old".to_owned(), Bytes::new())))
+            }
         }
     }
 }
@@ -112,7 +118,8 @@ impl Memory {
 
 impl Partition {
     pub fn new(lease: Lease, usage: Usage, applied: Applied) -> Self {
-        let memory = Memory { slots: FxHashMap::default(), dirty: Vec::new(), applied, checkpoint_at: Instant::now() };
+        let memory =
+            Memory { slots: FxHashMap::default(), dirty: Vec::new(), applied, checkpoint_at: Instant::now() };
         Self { lease, memory: Mutex::new(memory), usage: usage.map(AtomicI64::new) }
     }
 
@@ -138,7 +145,8 @@ impl Partition {
             let (mut memory, now) = (self.memory.lock(), Instant::now());
             for (id, stored) in ids.iter().zip(stored) {
                 let content = Content::from_stored(stored);
-                let timer = if let Content::Present(found) = &content { Some(found.meta.expires_at) } else { None };
+                let timer =
+                    if let Content::Present(found) = &content { Some(found.meta.expires_at) } else { None };
                 memory.slots.entry(*id).or_insert_with(|| Slot::new(content, timer, now));
             }
         }

@@ -33,7 +33,10 @@ pub struct Share {
 
 impl Share {
     /// Fails when `work` panics.
-    pub async fn run<R: Send + 'static>(&self, work: impl FnOnce() -> R + Send + 'static) -> Result<R, JoinError> {
+    pub async fn run<R: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> R + Send + 'static,
+    ) -> Result<R, JoinError> {
         let _permits = (self.own.acquire().await, self.threads.acquire().await);
         tokio::task::spawn_blocking(work).await
     }

@@ -29,7 +29,8 @@ pub async fn recover(store: &dyn Store, lease: Lease) -> Result<Partition, Recov
 
     let mut seen = FxHashSet::default();
     let firsts = changes.iter().filter(|(id, _)| seen.insert(*id));
-    let need_snapshots = firsts.filter(|(_, change)| matches!(change, Change::Touch { .. } | Change::Append { .. }));
+    let need_snapshots =
+        firsts.filter(|(_, change)| matches!(change, Change::Touch { .. } | Change::Append { .. }));
     let need_snapshots = need_snapshots.map(|(id, _)| *id).collect();
 
     let partition = Partition::new(lease, tail.usage, Applied::recovered(tail.trimmed, tail.records.len()));

@@ -52,7 +52,8 @@ pub async fn execute(txn: &mut Txn, id: Id, command: ReplyCommand) -> Result<Vec
         ReplyCommand::Save { fingerprint, reply } => {
             // Half of the pool is kept for keys alone, so that large replies cannot stop a busy job.
             let shard = &txn.context.shard;
-            let fits = shard.usage(Pool::ReplyBytes) + reply.len() as u64 <= shard.settings.max_reply_bytes / 2;
+            let fits =
+                shard.usage(Pool::ReplyBytes) + reply.len() as u64 <= shard.settings.max_reply_bytes / 2;
             txn.create(id, SavedReply::First { fingerprint, reply: fits.then_some(reply) })?;
             Ok(Vec::new())
         }
@@ -64,7 +65,8 @@ fn replay(saved: &SavedReply, request: [u8; 32]) -> Result<Vec<u8>, ApiError> {
         SavedReply::First { fingerprint, .. } if *fingerprint != request => Err(Code::IdempotencyConflict
             .because("this Idempotency-Key was used for another request: use a new key for each request")),
         SavedReply::First { reply: Some(reply), .. } => Ok(reply.to_vec()),
-        SavedReply::First { reply: None, .. } => Err(Code::ReplyNotKept
-            .because("this request has already run, but there was no room to keep its reply: read the state again")),
+        SavedReply::First { reply: None, .. } => Err(Code::ReplyNotKept.because(
+            "this request has already run, but there was no room to keep its reply: read the state again",
+        )),
     }
 }

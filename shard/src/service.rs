@@ -30,7 +30,10 @@ type Answers = mpsc::Sender<Result<Answer, Status>>;
 impl shard_server::Shard for Service {
     type AttemptStream = ReceiverStream<Result<Answer, Status>>;
 
-    async fn attempt(&self, request: Request<Streaming<Step>>) -> Result<Response<Self::AttemptStream>, Status> {
+    async fn attempt(
+        &self,
+        request: Request<Streaming<Step>>,
+    ) -> Result<Response<Self::AttemptStream>, Status> {
         let (answers, stream) = mpsc::channel(1);
         let shard = self.0.clone();
         // A task of its own, which a gateway that goes away cannot cancel in the middle of a change.
@@ -58,7 +61,8 @@ async fn converse(shard: Arc<Shard>, mut steps: Streaming<Step>, answers: &Answe
             attempt.undo();
         }
         // The decoder's message could quote a user's text, and says nothing that would help them.
-        let unreadable = |_| Reason::Unavailable.because("a shard runs an older release, which lacks this request");
+        let unreadable =
+            |_| Reason::Unavailable.because("a shard runs an older release, which lacks this request");
         let work = Work::decode(&run.work).map_err(unreadable)?;
         let patience = GATEWAY_PATIENCE.saturating_add(work.time_limit.saturating_mul(4));
         let results = families::run(&mut attempt, work, continuing).await?;
@@ -69,7 +73,9 @@ async fn converse(shard: Arc<Shard>, mut steps: Streaming<Step>, answers: &Answe
         drop(answers.send(Ok(Answer { answer: Some(answer::Answer::Done(Done { results, writes })) })).await);
         match next(&mut steps, patience).await {
             Some(step::Step::Run(more)) => (run, continuing) = (more, true),
-            Some(step::Step::Outcome(outcome)) if outcome.committed => break attempt.committed(&outcome.positions),
+            Some(step::Step::Outcome(outcome)) if outcome.committed => {
+                break attempt.committed(&outcome.positions);
+            }
             Some(step::Step::Outcome(_)) => break attempt.undo(),
             None => break,
         }

@@ -26,20 +26,21 @@ const SLOT_IDLE: Duration = Duration::from_secs(1);
 pub async fn keep_snapshots(shard: Arc<Shard>) {
     loop {
         tokio::time::sleep(TICK).await;
-        let work = futures::stream::iter(shard.serving()).for_each_concurrent(PARTITIONS_AT_ONCE, |partition| {
-            let shard = &shard;
-            async move {
-                if partition.memory.lock().checkpoint_at > Instant::now() {
-                    return;
+        let work =
+            futures::stream::iter(shard.serving()).for_each_concurrent(PARTITIONS_AT_ONCE, |partition| {
+                let shard = &shard;
+                async move {
+                    if partition.memory.lock().checkpoint_at > Instant::now() {
+                        return;
+                    }
+                    match checkpoint(&*shard.store, &partition).await {
+                        // Only here is a clean slot known to be in the store.
+                        Ok(()) => forget_idle_slots(&mut partition.memory.lock()),
+                        // The write may yet land on top of a later one, unless its lease ends.
+                        Err(error) => shard.lose(partition.lease, &format!("a snapshot failed: {error}")),
+                    }
                 }
-                match checkpoint(&*shard.store, &partition).await {
-                    // Only here is a clean slot known to be in the store.
-                    Ok(()) => forget_idle_slots(&mut partition.memory.lock()),
-                    // The write may yet land on top of a later one, unless its lease ends.
-                    Err(error) => shard.lose(partition.lease, &format!("a snapshot failed: {error}")),
-                }
-            }
-        });
+            });
         work.await;
     }
 }
@@ -61,8 +62,9 @@ async fn checkpoint(store: &dyn Store, partition: &Partition) -> StoreResult<()>
     }
     let mut memory = partition.memory.lock();
     memory.applied.trimmed = through;
-    memory.checkpoint_at =
-        Instant::now() + CHECKPOINT_INTERVAL + Duration::from_secs_f64(bytes as f64 / SNAPSHOT_BYTES_PER_SECOND);
+    memory.checkpoint_at = Instant::now()
+        + CHECKPOINT_INTERVAL
+        + Duration::from_secs_f64(bytes as f64 / SNAPSHOT_BYTES_PER_SECOND);
     Ok(())
 }
 
@@ -122,7 +124,11 @@ pub async fn cap_actors(shard: Arc<Shard>) {
             let newest_to_stop = *ages.select_nth_unstable(excess - 1).1;
             for partition in &partitions {
                 let mut memory = partition.memory.lock();
-                memory.slots.values_mut().filter(|slot| slot.used_at <= newest_to_stop).for_each(|s| s.actor = None);
+                memory
+                    .slots
+                    .values_mut()
+                    .filter(|slot| slot.used_at <= newest_to_stop)
+                    .for_each(|s| s.actor = None);
             }
         }
         tokio::time::sleep(Duration::from_millis(20)).await;

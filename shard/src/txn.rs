@@ -74,7 +74,14 @@ struct Report<R> {
 
 impl Txn {
     pub(crate) fn new(scope: Arc<Scope>, context: Arc<Context>) -> Self {
-        Self { checkouts: FxHashMap::default(), scope, context, steps_left: u64::MAX, steps_taken: 0, fault: None }
+        Self {
+            checkouts: FxHashMap::default(),
+            scope,
+            context,
+            steps_left: u64::MAX,
+            steps_taken: 0,
+            fault: None,
+        }
     }
 
     /// Runs `job` in the entity's actor, and counts as activity. Fails with `not_found` when there is no entity.
@@ -89,7 +96,8 @@ impl Txn {
         self.check_out(id).await?;
         let (context, checkout) = (&self.context, self.checkouts.get_mut(&id).expect("checked out above"));
         let image = matches!(checkout.holder, Holder::Asleep).then(|| checkout.committed_image());
-        let heavy = effort == Effort::Heavy || image.as_ref().is_some_and(|image| image.len() > LIGHT_IMAGE_BYTES);
+        let heavy =
+            effort == Effort::Heavy || image.as_ref().is_some_and(|image| image.len() > LIGHT_IMAGE_BYTES);
         let (room, shared) = (checkout.room, context.clone());
         let is_new = matches!(checkout.holder, Holder::New(_));
         let work = move |kept: &mut Kept| -> Result<Report<R>, RestoreError> {
@@ -102,7 +110,12 @@ impl Txn {
             let result = job(entity, &mut journal, &shared);
             // A new entity is saved whole at the end.
             let edit = if is_new { Edit::Nothing } else { journal.finish(entity, room) };
-            Ok(Report { result, edit, lifetime: entity.lifetime(&shared.shard.settings), weight: entity.weight() })
+            Ok(Report {
+                result,
+                edit,
+                lifetime: entity.lifetime(&shared.shard.settings),
+                weight: entity.weight(),
+            })
         };
 
         // The holder is put back only after success, so an entity that a job may have half changed is never reused.
@@ -140,7 +153,9 @@ impl Txn {
     pub async fn delete(&mut self, id: Id) -> Result<(), ApiError> {
         match self.find(id).await? {
             Ok(()) => {}
-            Err(Missing::Damaged(_)) => drop(self.checkouts.insert(id, Checkout::damaged(self.scope.partition(id), id))),
+            Err(Missing::Damaged(_)) => {
+                drop(self.checkouts.insert(id, Checkout::damaged(self.scope.partition(id), id)))
+            }
             Err(_) => return Err(not_found(id)),
         }
         let checkout = self.checkouts.get_mut(&id).expect("checked out above");
@@ -189,7 +204,11 @@ impl Txn {
 
     async fn find(&mut self, id: Id) -> Result<Result<(), Missing>, ApiError> {
         if let Some(checkout) = self.checkouts.get(&id) {
-            return Ok(if matches!(checkout.holder, Holder::Deleted) { Err(Missing::Absent) } else { Ok(()) });
+            return Ok(if matches!(checkout.holder, Holder::Deleted) {
+                Err(Missing::Absent)
+            } else {
+                Ok(())
+            });
         }
         loop {
             match Checkout::take(self.scope.partition(id), id, self.context.started) {

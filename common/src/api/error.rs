@@ -44,7 +44,9 @@ impl Code {
             Self::NotFound | Self::UnknownLabel => 404,
             Self::MethodNotAllowed => 405,
             Self::RequestTimeout => 408,
-            Self::NotYourTurn | Self::PlyMismatch | Self::GameOver | Self::SessionMatch | Self::Skipped => 409,
+            Self::NotYourTurn | Self::PlyMismatch | Self::GameOver | Self::SessionMatch | Self::Skipped => {
+                409
+            }
             Self::IdempotencyConflict | Self::ReplyNotKept => 409,
             Self::BatchTooLarge | Self::StepBudgetExceeded => 413,
             Self::IllegalAction => 422,
@@ -74,7 +76,8 @@ impl ApiError {
 
     pub fn not_found(kind: Kind, id: &str) -> Self {
         let (noun, id) = (kind.noun(), excerpt(id));
-        Code::NotFound.because(format!("no {noun} has the id '{id}': it may have been deleted, or have expired"))
+        Code::NotFound
+            .because(format!("no {noun} has the id '{id}': it may have been deleted, or have expired"))
     }
 }
 

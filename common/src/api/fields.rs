@@ -55,7 +55,9 @@ impl<'a> Fields<'a> {
 
     /// Reads one field, and leaves it out of [`read`](Self::read).
     pub fn take<T: Deserialize<'a>>(&mut self, name: &str) -> Result<Option<T>, ApiError> {
-        self.take_raw(name).map(|value| T::deserialize(value).map_err(|error| named(name, &error))).transpose()
+        self.take_raw(name)
+            .map(|value| T::deserialize(value).map_err(|error| named(name, &error)))
+            .transpose()
     }
 
     pub fn take_text(&mut self, name: &str) -> Result<Option<Cow<'a, str>>, ApiError> {
@@ -63,7 +65,11 @@ impl<'a> Fields<'a> {
     }
 
     /// The unread items of a list, and their number. Only the first `max` are kept.
-    pub fn take_list(&mut self, name: &str, max: usize) -> Result<Option<(Vec<&'a RawValue>, usize)>, ApiError> {
+    pub fn take_list(
+        &mut self,
+        name: &str,
+        max: usize,
+    ) -> Result<Option<(Vec<&'a RawValue>, usize)>, ApiError> {
         let list = self.take_raw(name).map(|value| value.deserialize_seq(ListVisitor { max }));
         list.transpose().map_err(|error| named(name, &error))
     }
@@ -76,7 +82,11 @@ impl<'a> Fields<'a> {
             serde_path_to_error::deserialize(map()).map_err(|error| {
                 let (path, message) = (error.path().to_string(), describe(error.inner()));
                 let names_itself = path == "." || message.starts_with(&format!("unknown field '{path}'"));
-                ApiError::invalid(if names_itself { message } else { format!("{}: {message}", excerpt(&path)) })
+                ApiError::invalid(if names_itself {
+                    message
+                } else {
+                    format!("{}: {message}", excerpt(&path))
+                })
             })
         })
     }
@@ -90,7 +100,8 @@ fn named(name: &str, error: &serde_json::Error) -> ApiError {
 fn describe(error: &serde_json::Error) -> String {
     const MAX_BYTES: usize = 400;
     let text = error.to_string();
-    let text = text.strip_suffix(&format!(" at line {} column {}", error.line(), error.column())).unwrap_or(&text);
+    let text =
+        text.strip_suffix(&format!(" at line {} column {}", error.line(), error.column())).unwrap_or(&text);
     match text.rsplit_once(", expected ") {
         Some((got, expected)) if text.len() > MAX_BYTES => format!("{}, expected {expected}", excerpt(got)),
         None if text.len() > MAX_BYTES => excerpt(text),

@@ -179,7 +179,8 @@ impl TryFrom<(u64, u64)> for Id {
     type Error = &'static str;
 
     fn try_from((high, low): (u64, u64)) -> Result<Self, Self::Error> {
-        Self::from_bytes((u128::from(high) << 64 | u128::from(low)).to_be_bytes()).ok_or("an id of an unknown kind")
+        Self::from_bytes((u128::from(high) << 64 | u128::from(low)).to_be_bytes())
+            .ok_or("an id of an unknown kind")
     }
 }
 

@@ -48,7 +48,11 @@ impl MatchCommand {
 pub fn find_game(name: &str) -> Result<&'static GameType, ApiError> {
     simulate_games::find(name).ok_or_else(|| {
         let names: Vec<_> = GAMES.iter().map(|game| game.name).collect();
-        Code::UnknownGame.because(format!("there is no game '{}': choose from {}", excerpt(name), names.join(", ")))
+        Code::UnknownGame.because(format!(
+            "there is no game '{}': choose from {}",
+            excerpt(name),
+            names.join(", ")
+        ))
     })
 }
 

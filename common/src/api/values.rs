@@ -6,8 +6,8 @@ use serde::de::{Deserializer, Error, Unexpected, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 use simulate_games::config::whole;
 use simulate_games::{MAX_SEATS, View};
-use utoipa::openapi::schema::{ObjectBuilder, OneOfBuilder, Schema, Type};
 use utoipa::openapi::RefOr;
+use utoipa::openapi::schema::{ObjectBuilder, OneOfBuilder, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
 /// A whole number from 0 to 2^64 - 1, written as `9` or `9.0`.
@@ -86,7 +86,8 @@ impl<T: Scalar> Visitor<'_> for ScalarVisitor<T> {
     }
 
     fn visit_f64<E: Error>(self, number: f64) -> Result<T, E> {
-        let value = whole(number.abs()).and_then(|size| T::from_number(i128::from(size) * number.signum() as i128));
+        let value =
+            whole(number.abs()).and_then(|size| T::from_number(i128::from(size) * number.signum() as i128));
         value.ok_or_else(|| E::invalid_value(Unexpected::Float(number), &self))
     }
 
@@ -119,7 +120,8 @@ impl Serialize for ViewName {
 }
 
 fn string_or_integer(description: &str, string: ObjectBuilder, integer: ObjectBuilder) -> RefOr<Schema> {
-    let either = OneOfBuilder::new().item(string.schema_type(Type::String)).item(integer.schema_type(Type::Integer));
+    let either =
+        OneOfBuilder::new().item(string.schema_type(Type::String)).item(integer.schema_type(Type::Integer));
     Schema::OneOf(either.description(Some(description)).build()).into()
 }
 

@@ -4,8 +4,10 @@
 //! answers [`StoreError::Fenced`], unless that is still the partition's lease.
 
 mod checks;
+pub mod format;
 mod redis;
 mod sqlite;
+mod wire;
 
 use std::time::Duration;
 
@@ -73,6 +75,14 @@ pub struct Cluster {
     pub members: Vec<Member>,
     /// For each partition, the lease that would pass the fence now.
     pub owners: Vec<Option<Owner>>,
+}
+
+impl Cluster {
+    /// The live shard that holds a partition's lease.
+    pub fn live_owner(&self, partition: PartitionNumber) -> Option<&Member> {
+        let owner = self.owners.get(usize::from(partition))?.as_ref()?;
+        self.members.iter().find(|member| member.address == owner.address)
+    }
 }
 
 /// One partition's part in a commit.

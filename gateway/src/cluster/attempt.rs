@@ -94,7 +94,10 @@ impl<'a> Attempt<'a> {
         let mut by_address: BTreeMap<&str, Vec<u16>> = BTreeMap::new();
         for number in (0..partitions).filter(|number| used[usize::from(*number)]) {
             let unowned = || Setback::Passing(format!("partition {number} has no shard"));
-            by_address.entry(&cluster.live_owner(number).ok_or_else(unowned)?.address).or_default().push(number);
+            by_address
+                .entry(&cluster.live_owner(number).ok_or_else(unowned)?.address)
+                .or_default()
+                .push(number);
         }
         let (mut links, mut link_of) = (Vec::new(), vec![usize::MAX; partitions.into()]);
         for (address, numbers) in by_address {
@@ -132,10 +135,12 @@ impl<'a> Attempt<'a> {
         let shares = self.share(operations);
         // Only a request that holds locks on one shard while it waits on another can deadlock.
         let may_wait = in_order || self.links.len() == 1;
-        let wait = if may_wait { self.gateway.limits.time_limit.saturating_add(LOCK_WAIT) } else { BRIEF_LOCK_WAIT };
+        let wait =
+            if may_wait { self.gateway.limits.time_limit.saturating_add(LOCK_WAIT) } else { BRIEF_LOCK_WAIT };
         let mut runs = Vec::new();
         for (link, work) in self.links.iter_mut().zip(&shares) {
-            let locks = work.operations.iter().flat_map(|operation| operation.ids()).map(Id::lock_key).collect();
+            let locks =
+                work.operations.iter().flat_map(|operation| operation.ids()).map(Id::lock_key).collect();
             runs.push(link.open(locks, wait, work));
         }
         if !may_wait {
@@ -186,14 +191,17 @@ impl<'a> Attempt<'a> {
                 return Ok(());
             }
             Err(StoreError::Unknown(reason)) => {
-                let message = format!("{reason}; the request may have been applied, so look before you repeat it");
+                let message =
+                    format!("{reason}; the request may have been applied, so look before you repeat it");
                 return Err(Setback::Final(Code::OutcomeUnknown.because(message)));
             }
-            Err(StoreError::Full) => {
-                Setback::Final(Code::Capacity.because("the store is full; nothing was applied, but deleting still works"))
-            }
+            Err(StoreError::Full) => Setback::Final(
+                Code::Capacity.because("the store is full; nothing was applied, but deleting still works"),
+            ),
             Err(StoreError::Unusable(reason)) => Setback::Final(unavailable(&reason)),
-            Err(error @ (StoreError::Fenced | StoreError::Unavailable(_))) => Setback::Passing(error.to_string()),
+            Err(error @ (StoreError::Fenced | StoreError::Unavailable(_))) => {
+                Setback::Passing(error.to_string())
+            }
         };
         self.links.iter_mut().for_each(Link::not_committed);
         Err(setback)

@@ -57,7 +57,8 @@ impl Batch {
         let mut steps_left = max_steps;
         for operation in self.runnable(cutoff) {
             let result = &results[operation.index];
-            let wanted = if let Steps::Submitted(all) = operation.command.steps() { all } else { result.steps };
+            let wanted =
+                if let Steps::Submitted(all) = operation.command.steps() { all } else { result.steps };
             if wanted > steps_left {
                 return Some(operation.index);
             }
@@ -71,23 +72,26 @@ impl Batch {
 
     pub fn conclude(&self, results: Vec<OperationResult>, cutoff: usize, max_steps: u64) -> Ran {
         let (mut steps, mut failed_at) = (0, None);
-        let concluded = self.operations.iter().zip(results).enumerate().map(|(index, (operation, result))| {
-            let result = match (operation, failed_at) {
-                (_, Some(failed)) => Err(Code::Skipped.because(format!("operation {failed} of this atomic batch failed"))),
-                (Err(error), _) => Err(error.clone()),
-                (Ok(operation), _) if index >= cutoff && operation.command.steps() != Steps::Free => {
-                    Err(over_budget(max_steps))
+        let concluded =
+            self.operations.iter().zip(results).enumerate().map(|(index, (operation, result))| {
+                let result = match (operation, failed_at) {
+                    (_, Some(failed)) => {
+                        Err(Code::Skipped.because(format!("operation {failed} of this atomic batch failed")))
+                    }
+                    (Err(error), _) => Err(error.clone()),
+                    (Ok(operation), _) if index >= cutoff && operation.command.steps() != Steps::Free => {
+                        Err(over_budget(max_steps))
+                    }
+                    (Ok(_), _) => {
+                        steps += result.steps;
+                        read_result(result)
+                    }
+                };
+                if self.atomic && result.is_err() {
+                    failed_at.get_or_insert(index);
                 }
-                (Ok(_), _) => {
-                    steps += result.steps;
-                    read_result(result)
-                }
-            };
-            if self.atomic && result.is_err() {
-                failed_at.get_or_insert(index);
-            }
-            result
-        });
+                result
+            });
         let results = concluded.collect();
         Ran { results, steps, rolled_back: failed_at.is_some() }
     }
@@ -97,7 +101,8 @@ pub fn read_result(result: OperationResult) -> Result<Bytes, ApiError> {
     if !result.failed {
         return Ok(result.body);
     }
-    let unknown = |_| Code::Internal.because("a shard of a later release refused this for a reason unknown here");
+    let unknown =
+        |_| Code::Internal.because("a shard of a later release refused this for a reason unknown here");
     Err(serde_json::from_slice(&result.body).unwrap_or_else(unknown))
 }
 

@@ -55,8 +55,11 @@ impl Directory {
     }
 
     async fn read(&self) -> Result<(), ApiError> {
-        let cluster = self.store.cluster().await.map_err(|error| Code::Unavailable.because(error.to_string()))?;
-        self.clients.lock().retain(|address, _| cluster.members.iter().any(|member| member.address == *address));
+        let cluster =
+            self.store.cluster().await.map_err(|error| Code::Unavailable.because(error.to_string()))?;
+        self.clients
+            .lock()
+            .retain(|address, _| cluster.members.iter().any(|member| member.address == *address));
         *self.cluster.lock() = Arc::new(cluster);
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! `Idempotency-Key`. The key names an entity that is locked with the request, so two copies run one after the
 //! other, and the second finds the reply that the first one's commit saved.
 
-use axum::http::request::Parts;
 use axum::http::Method;
+use axum::http::request::Parts;
 use bytes::Bytes;
 use sha2::{Digest, Sha256};
 use simulate_common::api::{ApiError, Code, Command, Id, Kind, Operation, ReplyCommand};
@@ -21,15 +21,21 @@ impl Idempotency {
         let key = request.headers.get("idempotency-key").filter(|_| request.method == Method::POST);
         let Some(key) = key.map(|key| key.as_bytes()) else { return Ok(None) };
         if !(1..=MAX_KEY_BYTES).contains(&key.len()) {
-            return Err(ApiError::invalid(format!("Idempotency-Key must have 1 to {MAX_KEY_BYTES} characters")));
+            return Err(ApiError::invalid(format!(
+                "Idempotency-Key must have 1 to {MAX_KEY_BYTES} characters"
+            )));
         }
         let target = request.uri.path_and_query().map_or("", |target| target.as_str());
-        let fingerprint = Sha256::new().chain_update(target).chain_update(b"\n").chain_update(body).finalize();
+        let fingerprint =
+            Sha256::new().chain_update(target).chain_update(b"\n").chain_update(body).finalize();
         Ok(Some(Self { id: Id::named(Kind::Reply, key), fingerprint: fingerprint.into() }))
     }
 
     pub(super) fn find(&self, index: usize) -> Operation {
-        Operation { index, ..Operation::on(self.id, Command::Reply(ReplyCommand::Find { fingerprint: self.fingerprint })) }
+        Operation {
+            index,
+            ..Operation::on(self.id, Command::Reply(ReplyCommand::Find { fingerprint: self.fingerprint }))
+        }
     }
 
     /// `None` for a failure of the server's, which a repeat may not meet.
@@ -60,5 +66,9 @@ fn pack(reply: &Reply) -> Bytes {
 
 fn unpack(packed: &[u8]) -> Option<Reply> {
     let ((status, content_type), body) = postcard::take_from_bytes::<(u16, String)>(packed).ok()?;
-    Some(Reply { status, content_type: content_type.into(), body: lz4_flex::decompress_size_prepended(body).ok()?.into() })
+    Some(Reply {
+        status,
+        content_type: content_type.into(),
+        body: lz4_flex::decompress_size_prepended(body).ok()?.into(),
+    })
 }

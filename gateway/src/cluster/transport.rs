@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use axum::http::{Request, Response};
 use simulate_proto::shard_client::ShardClient;
-use simulate_proto::{CONNECTION_WINDOW_BYTES, FRAME_BYTES, PING_INTERVAL, PING_TIMEOUT, STREAM_WINDOW_BYTES};
+use simulate_proto::{
+    CONNECTION_WINDOW_BYTES, FRAME_BYTES, PING_INTERVAL, PING_TIMEOUT, STREAM_WINDOW_BYTES,
+};
 use tonic::Status;
 use tonic::body::Body;
 use tonic::transport::Endpoint;

@@ -35,7 +35,8 @@ impl FromRequest<Arc<Gateway>> for Call {
         let mut request = Request::new(body);
         *request.extensions_mut() = std::mem::take(&mut parts.extensions);
         let Received { bytes: body, permit } = Received::from_request(request, gateway).await?;
-        let parameters = parameters.map_err(|_| Code::NotFound.because("the path is not UTF-8, so it names nothing"))?;
+        let parameters =
+            parameters.map_err(|_| Code::NotFound.because("the path is not UTF-8, so it names nothing"))?;
         Ok(Self {
             gateway: gateway.clone(),
             path_id: parameters.iter().next().map(|(_, value)| value.to_owned()),

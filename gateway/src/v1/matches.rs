@@ -30,8 +30,12 @@ const GET: Verb = Verb {
     echoes_id: false,
 };
 
-const CREATE: Verb =
-    Verb { name: "create", target: Target::New, read: |fields| checked(MatchCommand::Create(fields.read()?)), ..GET };
+const CREATE: Verb = Verb {
+    name: "create",
+    target: Target::New,
+    read: |fields| checked(MatchCommand::Create(fields.read()?)),
+    ..GET
+};
 
 const FORK: Verb = Verb {
     name: "fork",
@@ -40,11 +44,14 @@ const FORK: Verb = Verb {
     ..GET
 };
 
-const ACT: Verb = Verb { name: "act", read: |fields| checked(MatchCommand::Act(fields.read()?)), echoes_id: true, ..GET };
+const ACT: Verb =
+    Verb { name: "act", read: |fields| checked(MatchCommand::Act(fields.read()?)), echoes_id: true, ..GET };
 
-const ROLLOUT: Verb = Verb { name: "rollout", read: |fields| checked(MatchCommand::Rollout(fields.read()?)), ..ACT };
+const ROLLOUT: Verb =
+    Verb { name: "rollout", read: |fields| checked(MatchCommand::Rollout(fields.read()?)), ..ACT };
 
-const DELETE: Verb = Verb { name: "delete", read: |fields| checked(MatchCommand::Delete(fields.read()?)), ..ACT };
+const DELETE: Verb =
+    Verb { name: "delete", read: |fields| checked(MatchCommand::Delete(fields.read()?)), ..ACT };
 
 fn checked(command: MatchCommand) -> Result<Command, ApiError> {
     command.check().map(|()| Command::Match(command))

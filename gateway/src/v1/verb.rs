@@ -53,10 +53,17 @@ impl Verb {
     }
 
     /// `named` is the id in [`id_field`](Self::id_field), when there is such a field.
-    pub fn operation(&self, command: Command, named: Option<Id>, place: impl FnOnce() -> PartitionNumber) -> Operation {
+    pub fn operation(
+        &self,
+        command: Command,
+        named: Option<Id>,
+        place: impl FnOnce() -> PartitionNumber,
+    ) -> Operation {
         match (named, self.target) {
             (None, _) => Operation::creating(Id::random(self.kind, place()), command),
-            (Some(id), Target::CopyOf(_)) => Operation { makes: Some(id.neighbour(self.kind)), ..Operation::on(id, command) },
+            (Some(id), Target::CopyOf(_)) => {
+                Operation { makes: Some(id.neighbour(self.kind)), ..Operation::on(id, command) }
+            }
             (Some(id), _) => Operation::on(id, command),
         }
     }

@@ -46,7 +46,9 @@ impl Match {
         let play = Play::new(find_game(&game)?, &config, named, seed.map_or_else(server_seed, Seed::from))?;
         let seats = play.game().num_players();
         if let Some(named) = named.filter(|named| *named != seats) {
-            return Err(ApiError::invalid(format!("agents needs one name for each of {seats} seats, but has {named}")));
+            return Err(ApiError::invalid(format!(
+                "agents needs one name for each of {seats} seats, but has {named}"
+            )));
         }
         if let Some(bot) = agents.iter().flatten().find(|name| name.starts_with("bot:")) {
             return Err(ApiError::invalid(format!("agents: there is no bot '{}'", excerpt(bot))));
@@ -66,9 +68,10 @@ impl Match {
     pub fn view(&self, name: Option<ViewName>) -> Result<View, ApiError> {
         let seats = self.play.game().num_players();
         match name.unwrap_or_default().0 {
-            View::Seat(seat) if seat >= seats => {
-                Err(ApiError::invalid(format!("view: there is no seat {seat}; the seats are 0 to {}", seats - 1)))
-            }
+            View::Seat(seat) if seat >= seats => Err(ApiError::invalid(format!(
+                "view: there is no seat {seat}; the seats are 0 to {}",
+                seats - 1
+            ))),
             view => Ok(view),
         }
     }

@@ -33,7 +33,9 @@ pub async fn execute(
             result
         }
         MatchCommand::Rollout(request) => Box::pin(rollout(txn, index, id, request)).await,
-        MatchCommand::Fork(request) => Box::pin(fork(txn, id, makes.expect("a fork has an id"), request)).await,
+        MatchCommand::Fork(request) => {
+            Box::pin(fork(txn, id, makes.expect("a fork has an id"), request)).await
+        }
         MatchCommand::Delete(_) => Box::pin(delete(txn, id)).await,
     }
 }

@@ -31,10 +31,11 @@ pub fn act(
     // One action is checked before anything changes. Several need a way back.
     let undo = (actions.len() > 1).then(|| game.play.clone());
     for (place, text) in actions.iter().enumerate() {
-        let checked = seat_to_act(&game.play).and_then(|seat| check_turn(game, seat, request)).and_then(|()| {
-            *tried += 1;
-            Ok(game.play.game().parse_action(&text.0)?)
-        });
+        let checked =
+            seat_to_act(&game.play).and_then(|seat| check_turn(game, seat, request)).and_then(|()| {
+                *tried += 1;
+                Ok(game.play.game().parse_action(&text.0)?)
+            });
         match checked {
             Ok(action) => game.play.apply(action),
             Err(mut error) => {
@@ -80,7 +81,8 @@ pub fn rollout(
     }
     game.played(first_event, journal, context.now_ms);
     let mut out = state_and_rewards(game, context, id, view, &before);
-    out.raw(r#","actions":"#).array(game.play.moves_from(first_event), |out, a| game.play.write_action(a, out));
+    out.raw(r#","actions":"#)
+        .array(game.play.moves_from(first_event), |out, a| game.play.write_action(a, out));
     out.raw(r#","truncated":"#).bool(truncated);
     Ok((out, moves))
 }
@@ -94,11 +96,15 @@ fn seat_to_act(play: &Play) -> Result<Seat, ApiError> {
 
 fn check_turn(game: &Match, seat: Seat, request: &Act) -> Result<(), ApiError> {
     let refusal = match (request.player, request.agent.as_deref(), game.current_agent()) {
-        (Some(player), ..) if player.0 != seat as u64 => format!("seat {seat} is to act, not seat {}", player.0),
+        (Some(player), ..) if player.0 != seat as u64 => {
+            format!("seat {seat} is to act, not seat {}", player.0)
+        }
         (_, Some(agent), Some(current)) if agent != current => {
             format!("'{current}' is to act, not '{}'", excerpt(agent))
         }
-        (_, Some(_), None) => "this match was created without agents: use 'player' instead of 'agent'".to_owned(),
+        (_, Some(_), None) => {
+            "this match was created without agents: use 'player' instead of 'agent'".to_owned()
+        }
         _ => return Ok(()),
     };
     Err(Code::NotYourTurn.because(refusal))

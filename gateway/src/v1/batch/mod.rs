@@ -35,12 +35,14 @@ fn read(call: &Call) -> Result<(Batch, Vec<Heading>), ApiError> {
     let mut fields = call.fields()?;
     let list = fields.take_list("operations", max)?;
     let Options { atomic, observation, legal_actions, .. } = fields.read()?;
-    let (list, count) = list.ok_or_else(|| ApiError::invalid("missing field 'operations', a list of operations"))?;
+    let (list, count) =
+        list.ok_or_else(|| ApiError::invalid("missing field 'operations', a list of operations"))?;
     if count > max {
         return Err(Code::BatchTooLarge.because(format!("a batch has at most {max} operations, not {count}")));
     }
     let mut planner = Planner::new(&call.gateway.directory);
-    let (operations, headings) = list.into_iter().enumerate().map(|(index, raw)| planner.plan(index, raw)).unzip();
+    let (operations, headings) =
+        list.into_iter().enumerate().map(|(index, raw)| planner.plan(index, raw)).unzip();
     let (observation, legal_actions) = (observation.unwrap_or(true), legal_actions.unwrap_or(true));
     let format = Format { observation, legal_actions, single: false };
     Ok((Batch::new(operations, atomic.unwrap_or(false), format), headings))
