@@ -102,7 +102,7 @@ def test_agents_name_the_seats(api):
     state = api.create("connect4", agents=names)
     assert (state["agents"], state["current_agent"]) == (names, names[0])
     assert api.act(state["id"], 0)["state"]["current_agent"] == names[1]
-    assert "current_agent" not in api.rollout(state["id"])["state"]
+    assert api.rollout(state["id"])["state"]["current_agent"] is None
 
 
 def test_poker_takes_its_seat_count_from_the_agents(api):
