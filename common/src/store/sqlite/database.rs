@@ -188,3 +188,26 @@ fn explain(error: &rusqlite::Error, otherwise: fn(String) -> StoreError) -> Stor
         _ => otherwise(format!("the data folder failed: {error}")),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// SQLite reports its page limit with the same error as a full disk.
+    #[test]
+    fn a_full_database_spends_its_reserve_on_deleting_and_then_recovers() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut database, _) = Database::open(folder.path(), 1).unwrap();
+        database.sql.pragma_update(None, "max_page_count", 100).unwrap();
+        let insert = |sql: &Connection| sql.execute("INSERT INTO log (record) VALUES (zeroblob(300000))", []);
+        assert_eq!(database.write(true, insert), Ok(1));
+        assert!(database.reserve.exists());
+        assert_eq!(database.write(true, insert), Err(StoreError::Full));
+        assert!(!database.reserve.exists());
+
+        assert_eq!(database.write(false, |sql| sql.execute("DELETE FROM log", [])), Ok(1));
+        database.full_at = database.full_at.map(|missed| missed - RESERVE_RETRY);
+        assert_eq!(database.write(true, insert), Ok(1));
+        assert!(database.reserve.exists());
+    }
+}
