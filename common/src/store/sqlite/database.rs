@@ -84,7 +84,7 @@ impl Database {
         answer.map_err(|error| explain(&error, StoreError::Unavailable))
     }
 
-    /// Runs `work` as one synced transaction. Unless it `grows`, it may use the reserve, and so run twice.
+    /// Runs `work` as one synced transaction. Unless it `grows`, it may use the reserve. It may run twice.
     pub fn write<T>(
         &mut self,
         grows: bool,
@@ -96,7 +96,11 @@ impl Database {
         match self.transact(&work) {
             Err(StoreError::Full) => {
                 self.spend_reserve();
-                if grows { Err(StoreError::Full) } else { self.transact(&work) }
+                // The write-ahead log can run out of room while the database's own file is mostly empty.
+                if grows && self.has_free_pages() {
+                    self.regain_room();
+                }
+                if grows && self.full_at.is_some() { Err(StoreError::Full) } else { self.transact(&work) }
             }
             answer => answer,
         }
@@ -113,14 +117,24 @@ impl Database {
 
     fn has_room(&mut self) -> bool {
         if self.full_at.is_some_and(|missed| missed.elapsed() >= RESERVE_RETRY) {
-            // If the file cannot shrink, the reserve may fit all the same.
-            let _ = (0..VACUUM_STEPS).try_for_each(|_| {
-                self.sql.pragma(None, "incremental_vacuum", 1024, |_| Ok(()))?;
-                self.empty_wal()
-            });
-            self.make_reserve();
+            self.regain_room();
         }
         self.full_at.is_none()
+    }
+
+    fn has_free_pages(&self) -> bool {
+        self.sql
+            .pragma_query_value(None, "freelist_count", |row| row.get::<_, i64>(0))
+            .is_ok_and(|count| count > 0)
+    }
+
+    fn regain_room(&mut self) {
+        // If the file cannot shrink, the reserve may fit all the same.
+        let _ = (0..VACUUM_STEPS).try_for_each(|_| {
+            self.sql.pragma(None, "incremental_vacuum", 1024, |_| Ok(()))?;
+            self.empty_wal()
+        });
+        self.make_reserve();
     }
 
     fn make_reserve(&mut self) {
