@@ -95,7 +95,7 @@ def test_the_reference_needs_no_other_host(api):
     assert [asset for asset in assets if not asset.startswith(api.url)] == []
     responses = [api.get(asset.removeprefix(api.url)) for asset in assets]
     assert [response.url for response in responses if response.status_code != 200] == []
-    [start_up] = [response.text for response in (page, *responses) if "/openapi.json" in response.text]
+    [start_up] = [reply.text for reply in responses if reply.url.endswith(".js") and "/openapi.json" in reply.text]
     # Swagger UI otherwise sends the document's address to its makers' validator.
     assert re.search(r'validatorUrl"?: *("none"|null)', start_up)
 
