@@ -4,6 +4,7 @@ mod cluster;
 mod gateway;
 mod health;
 pub mod http;
+pub mod openapi;
 pub mod pages;
 mod v1;
 

@@ -6,6 +6,7 @@ mod fields;
 mod id;
 mod limits;
 pub mod matches;
+pub mod replies;
 mod time;
 mod values;
 

@@ -12,6 +12,7 @@ pub use asset::{CSS, HTML, JAVASCRIPT, asset};
 
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     manual::routes()
+        .merge(crate::openapi::routes())
         .route("/assets/base.css", get(async || asset(CSS, include_str!("base.css"))))
         .route("/assets/manual.css", get(async || asset(CSS, include_str!("manual.css"))))
 }
