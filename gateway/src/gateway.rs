@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use simulate_common::api::Limits;
+use simulate_common::api::{Id, Kind, Limits};
 use simulate_common::store::Store;
 use tokio_util::task::TaskTracker;
 
-use crate::cluster::{Connect, Directory};
+use crate::cluster::{Connect, Directory, Placement};
 
 pub struct Gateway {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) directory: Arc<Directory>,
+    placement: Placement,
     pub(crate) limits: Limits,
     /// Work that must end before the process does, though no client may be waiting for it.
     pub(crate) tasks: TaskTracker,
@@ -19,7 +20,16 @@ pub struct Gateway {
 impl Gateway {
     pub fn new(store: Arc<dyn Store>, connect: Connect, limits: Limits) -> Arc<Self> {
         let directory = Directory::watch(store.clone(), connect);
-        Arc::new(Self { store, directory, limits, tasks: TaskTracker::new() })
+        let placement = Placement::new(limits.creates_per_partition.into());
+        Arc::new(Self { store, directory, placement, limits, tasks: TaskTracker::new() })
+    }
+
+    /// An id for something new.
+    pub(crate) fn new_id(&self, kind: Kind) -> Id {
+        Id::random(
+            kind,
+            self.placement.place(&self.directory.current(), self.store.partitions(), kind != Kind::Match),
+        )
     }
 
     /// Waits until every request that has started is committed or undone, and its shards know which.

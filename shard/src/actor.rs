@@ -9,7 +9,7 @@ use ractor::{ActorProcessingErr, ActorRef, ActorRuntime};
 use tokio::sync::oneshot;
 
 use crate::entity::AnyEntity;
-use crate::pool::Share;
+use crate::pool::Pool;
 
 /// Empty until the first job restores the entity.
 pub type Kept = Option<Box<dyn AnyEntity>>;
@@ -17,7 +17,7 @@ pub type Kept = Option<Box<dyn AnyEntity>>;
 struct Job {
     run: Box<dyn FnOnce(&mut Kept) + Send>,
     /// Long work leaves the async threads.
-    pool: Option<Share>,
+    pool: Option<Pool>,
 }
 
 struct Keeper;
@@ -74,7 +74,7 @@ impl Actor {
     /// `None` when the job panicked.
     pub fn ask<R: Send + 'static>(
         &self,
-        pool: Option<Share>,
+        pool: Option<Pool>,
         job: impl FnOnce(&mut Kept) -> R + Send + 'static,
     ) -> impl Future<Output = Option<R>> {
         let (answer, answered) = oneshot::channel();

@@ -71,16 +71,8 @@ impl Attempt {
     }
 
     pub fn context(&self, format: Format, entropy: Seed, time_limit: Duration) -> Arc<Context> {
-        let (shard, pool) = (self.shard.clone(), self.shard.pool.share());
-        Arc::new(Context {
-            shard,
-            format,
-            entropy,
-            now_ms: now_ms(),
-            started: Instant::now(),
-            time_limit,
-            pool,
-        })
+        let shard = self.shard.clone();
+        Arc::new(Context { shard, format, entropy, now_ms: now_ms(), started: Instant::now(), time_limit })
     }
 
     /// A transaction that carries on with this attempt's earlier work on the ids that it `owns`.

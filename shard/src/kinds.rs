@@ -6,13 +6,11 @@ use crate::txn::Txn;
 use crate::{matches, replies};
 
 /// Runs one operation, and returns the bytes of its result.
-///
-/// All but matches are boxed: a batch holds a thousand of these futures, each as large as its largest arm.
 pub async fn execute(txn: &mut Txn, operation: Operation) -> Result<Vec<u8>, ApiError> {
     let Operation { index, id, makes, command } = operation;
     match command {
         Command::Match(command) => matches::execute(txn, index, id, makes, command).await,
-        Command::Reply(command) => Box::pin(replies::execute(txn, id, command)).await,
+        Command::Reply(command) => replies::execute(txn, id, command).await,
     }
 }
 

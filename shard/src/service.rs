@@ -12,7 +12,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::attempt::Attempt;
-use crate::families;
+use crate::run;
 use crate::shard::Shard;
 
 /// Beyond the time that its other shards may take, how long a gateway that still answers pings may hold locks.
@@ -55,7 +55,7 @@ async fn converse(shard: Arc<Shard>, mut steps: Streaming<Step>, answers: &Answe
         attempt = Attempt::begin(&shard, keys, wait) => attempt?,
         () = answers.closed() => return Ok(()),
     };
-    let mut continuing = false;
+
     loop {
         if run.restart {
             attempt.undo();
@@ -65,14 +65,14 @@ async fn converse(shard: Arc<Shard>, mut steps: Streaming<Step>, answers: &Answe
             |_| Reason::Unavailable.because("a shard runs an older release, which lacks this request");
         let work = Work::decode(&run.work).map_err(unreadable)?;
         let patience = GATEWAY_PATIENCE.saturating_add(work.time_limit.saturating_mul(4));
-        let results = families::run(&mut attempt, work, continuing).await?;
+        let results = run::run(&mut attempt, work).await?;
         if answers.is_closed() {
             return Ok(());
         }
         let writes = attempt.offer().into_iter().map(Into::into).collect();
         drop(answers.send(Ok(Answer { answer: Some(answer::Answer::Done(Done { results, writes })) })).await);
         match next(&mut steps, patience).await {
-            Some(step::Step::Run(more)) => (run, continuing) = (more, true),
+            Some(step::Step::Run(more)) => run = more,
             Some(step::Step::Outcome(outcome)) if outcome.committed => {
                 break attempt.committed(&outcome.positions);
             }

@@ -12,6 +12,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::actor::Census;
+use crate::lanes::Lanes;
 use crate::locks::Locks;
 use crate::partition::Partition;
 use crate::pool::Pool;
@@ -25,6 +26,7 @@ pub struct Shard {
     /// One for each partition of the cluster.
     pub(crate) places: RwLock<Vec<Place>>,
     pub(crate) locks: Arc<Locks>,
+    pub(crate) lanes: Lanes,
     pub(crate) pool: Pool,
     pub(crate) admission: Arc<Semaphore>,
     pub(crate) actors: Census,
@@ -65,11 +67,13 @@ impl Place {
 impl Shard {
     /// `address` is where gateways reach this shard, and its name in the store.
     pub fn new(store: Arc<dyn Store>, address: String, settings: ShardSettings) -> Arc<Self> {
+        let lanes = Lanes::start();
         Arc::new(Self {
             places: RwLock::new((0..store.partitions()).map(|_| Place::Empty).collect()),
             admission: Arc::new(Semaphore::new(settings.max_attempts.min(Semaphore::MAX_PERMITS))),
             locks: Arc::default(),
-            pool: Pool::new(),
+            pool: Pool::new(lanes.count()),
+            lanes,
             actors: Census::default(),
             too_many_actors: Notify::new(),
             lost_a_lease: Notify::new(),

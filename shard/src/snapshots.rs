@@ -11,7 +11,8 @@ use crate::partition::{Content, Memory, Partition};
 use crate::shard::Shard;
 
 const TICK: Duration = Duration::from_millis(250);
-const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(1);
+/// About this much of each log is left for a takeover to replay.
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(3);
 /// Large images are written less often, so that snapshots never cost more than this for a partition.
 const SNAPSHOT_BYTES_PER_SECOND: f64 = 4e6;
 /// One call to the store stays short, since commits wait behind it.
@@ -33,7 +34,9 @@ pub async fn keep_snapshots(shard: Arc<Shard>) {
                     if partition.memory.lock().checkpoint_at > Instant::now() {
                         return;
                     }
-                    match checkpoint(&*shard.store, &partition).await {
+                    // Timers reach the store with snapshots, so a short lifetime needs them sooner.
+                    let interval = CHECKPOINT_INTERVAL.min(shard.settings.match_ttl / 4);
+                    match checkpoint(&*shard.store, &partition, interval).await {
                         // Only here is a clean slot known to be in the store.
                         Ok(()) => forget_idle_slots(&mut partition.memory.lock()),
                         // The write may yet land on top of a later one, unless its lease ends.
@@ -45,7 +48,7 @@ pub async fn keep_snapshots(shard: Arc<Shard>) {
     }
 }
 
-async fn checkpoint(store: &dyn Store, partition: &Partition) -> StoreResult<()> {
+async fn checkpoint(store: &dyn Store, partition: &Partition, interval: Duration) -> StoreResult<()> {
     // Both are read at one instant: every change up to `through` is in a snapshot already, or its id is in `dirty`.
     let (mut dirty, through, trimmed) = {
         let mut memory = partition.memory.lock();
@@ -62,9 +65,8 @@ async fn checkpoint(store: &dyn Store, partition: &Partition) -> StoreResult<()>
     }
     let mut memory = partition.memory.lock();
     memory.applied.trimmed = through;
-    memory.checkpoint_at = Instant::now()
-        + CHECKPOINT_INTERVAL
-        + Duration::from_secs_f64(bytes as f64 / SNAPSHOT_BYTES_PER_SECOND);
+    memory.checkpoint_at =
+        Instant::now() + interval + Duration::from_secs_f64(bytes as f64 / SNAPSHOT_BYTES_PER_SECOND);
     Ok(())
 }
 

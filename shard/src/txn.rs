@@ -15,7 +15,7 @@ use crate::actor::{Actor, Kept};
 use crate::attempt::Scope;
 use crate::checkout::{Checkout, Holder, Missing};
 use crate::entity::{self, Edit, Entity, Journal, RestoreError};
-use crate::pool::Share;
+
 use crate::shard::Shard;
 
 /// Restoring an image larger than this is long work.
@@ -29,7 +29,6 @@ pub struct Context {
     pub now_ms: u64,
     pub started: Instant,
     pub time_limit: Duration,
-    pub pool: Share,
 }
 
 impl Context {
@@ -50,13 +49,13 @@ pub enum Effort {
     Heavy,
 }
 
-/// One family's work. Nothing done here is seen outside it until its attempt commits.
+/// One lane's part of an attempt. Nothing done here is seen outside it until its attempt commits.
 pub struct Txn {
     // Declared before `scope`, so that checkouts are undone while their locks are still held.
     pub(crate) checkouts: FxHashMap<Id, Checkout>,
     scope: Arc<Scope>,
     pub context: Arc<Context>,
-    /// What is left of the step budget, as far as this family knows.
+    /// What is left of the step budget, as far as this lane knows.
     pub steps_left: u64,
     /// The steps that the current operation has taken, whether or not it succeeds.
     pub steps_taken: u64,
@@ -123,7 +122,7 @@ impl Txn {
         let (holder, report) = match run_job(holder, context, heavy, work).await {
             Some((holder, Ok(report))) => (holder, report),
             Some((_, Err(error))) => return Err(damaged(id, &error.to_string())),
-            None => return Err(self.panicked()),
+            None => return Err(self.abandon(panicked())),
         };
         checkout.holder = holder;
         checkout.record(report.edit);
@@ -192,7 +191,12 @@ impl Txn {
         work: impl FnOnce(&Context) -> Result<R, ApiError> + Send + 'static,
     ) -> Result<R, ApiError> {
         let context = self.context.clone();
-        self.context.pool.run(move || work(&context)).await.unwrap_or_else(|_| Err(self.panicked()))
+        self.context
+            .shard
+            .pool
+            .run(move || work(&context))
+            .await
+            .unwrap_or_else(|_| Err(self.abandon(panicked())))
     }
 
     async fn check_out(&mut self, id: Id) -> Result<(), ApiError> {
@@ -212,15 +216,10 @@ impl Txn {
         }
         loop {
             match Checkout::take(self.scope.partition(id), id, self.context.started) {
-                // Boxed, since this rare path would otherwise set the size of every operation's future.
-                Err(Missing::NotLoaded) => Box::pin(self.prefetch([id])).await?,
+                Err(Missing::NotLoaded) => self.prefetch([id]).await?,
                 taken => return Ok(taken.map(|checkout| drop(self.checkouts.insert(id, checkout)))),
             }
         }
-    }
-
-    pub(crate) fn panicked(&mut self) -> ApiError {
-        self.abandon(Reason::Internal.because("the server met a fault of its own, and nothing was applied"))
     }
 
     fn abandon(&mut self, fault: Refusal) -> ApiError {
@@ -241,7 +240,7 @@ async fn run_job<R: Send + 'static>(
                 let result = work(&mut kept);
                 (Holder::New(kept), result)
             };
-            return if heavy { Box::pin(context.pool.run(in_place)).await.ok() } else { Some(in_place()) };
+            return if heavy { context.shard.pool.run(in_place).await.ok() } else { Some(in_place()) };
         }
         Holder::Actor(actor) => actor,
         Holder::Asleep | Holder::Deleted => {
@@ -252,8 +251,12 @@ async fn run_job<R: Send + 'static>(
             Actor::spawn(&shard.actors)
         }
     };
-    let result = actor.ask(heavy.then(|| context.pool.clone()), work).await?;
+    let result = actor.ask(heavy.then(|| context.shard.pool.clone()), work).await?;
     Some((Holder::Actor(actor), result))
+}
+
+pub(crate) fn panicked() -> Refusal {
+    Reason::Internal.because("the server met a fault of its own, and nothing was applied")
 }
 
 fn not_found(id: Id) -> ApiError {

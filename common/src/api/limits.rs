@@ -19,4 +19,9 @@ pub struct Limits {
     /// Work on a shard, after which rollouts stop and nothing more is started
     #[arg(long, env = "SIMULATE_TIME_LIMIT", default_value = "25s", value_parser = humantime::parse_duration)]
     pub time_limit: Duration,
+
+    /// New matches that go to one partition before the next is used. More make commits cheaper; fewer spread load
+    #[arg(long, env = "SIMULATE_CREATES_PER_PARTITION", default_value_t = 128)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
+    pub creates_per_partition: u16,
 }

@@ -2,13 +2,12 @@
 //! refuses a shard that is mistaken.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use simulate_common::api::{ApiError, Code};
-use simulate_common::store::{Cluster, PartitionNumber, Store};
+use simulate_common::store::{Cluster, Store};
 use simulate_proto::MAX_MESSAGE_BYTES;
 
 use super::Setback;
@@ -23,7 +22,6 @@ pub struct Directory {
     clients: Mutex<HashMap<String, Client>>,
     /// When the last reading began, and how it went. Those who wait together share one reading.
     last_reading: tokio::sync::Mutex<Option<(Instant, Result<(), ApiError>)>>,
-    next_partition: AtomicUsize,
 }
 
 impl Directory {
@@ -35,7 +33,6 @@ impl Directory {
             cluster: Mutex::default(),
             clients: Mutex::default(),
             last_reading: tokio::sync::Mutex::default(),
-            next_partition: AtomicUsize::new(rand::random::<u16>().into()),
         });
         tokio::spawn(keep_fresh(Arc::downgrade(&directory)));
         directory
@@ -73,16 +70,6 @@ impl Directory {
         let client = Client::new((self.connect)(address).ok_or_else(unusable)?);
         let client = client.max_decoding_message_size(MAX_MESSAGE_BYTES);
         Ok(clients.entry(address.to_owned()).or_insert(client).clone())
-    }
-
-    /// Where to put something new: each partition in turn, passing over those that would refuse it.
-    pub fn place(&self) -> PartitionNumber {
-        let (cluster, partitions) = (self.current(), self.store.partitions());
-        let next = || (self.next_partition.fetch_add(1, Ordering::Relaxed) % usize::from(partitions)) as u16;
-        let has_room = |number: &u16| {
-            cluster.live_owner(*number).is_some_and(|owner| !owner.full && !owner.damaged.contains(number))
-        };
-        (0..partitions).map(|_| next()).find(has_room).unwrap_or_else(next)
     }
 }
 

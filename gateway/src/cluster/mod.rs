@@ -5,6 +5,7 @@ mod batch;
 mod directory;
 mod idempotency;
 mod link;
+mod placement;
 mod transport;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use simulate_games::Seed;
 pub use self::batch::{Batch, Ran};
 pub use self::directory::Directory;
 pub use self::idempotency::Idempotency;
+pub use self::placement::Placement;
 pub use self::transport::{Connect, Transport, over_tcp, transport};
 use crate::Gateway;
 use crate::http::{Permit, Reply};

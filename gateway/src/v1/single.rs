@@ -39,5 +39,5 @@ fn read(verb: &Verb, call: &Call) -> Result<Operation, ApiError> {
     verb.take_label(&mut fields)?;
     let command = (verb.read)(fields)?;
     let named = call.path_id.as_deref().map(|text| verb.parse_id(text)).transpose()?;
-    Ok(verb.operation(command, named, || call.gateway.directory.place()))
+    Ok(verb.operation(command, named, &call.gateway))
 }

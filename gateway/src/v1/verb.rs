@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use simulate_common::api::{ApiError, Command, Fields, Id, Kind, MAX_NAME_CHARS, Operation};
-use simulate_common::store::PartitionNumber;
+
+use crate::Gateway;
 
 pub struct Verb {
     /// Its `op`.
@@ -53,14 +54,9 @@ impl Verb {
     }
 
     /// `named` is the id in [`id_field`](Self::id_field), when there is such a field.
-    pub fn operation(
-        &self,
-        command: Command,
-        named: Option<Id>,
-        place: impl FnOnce() -> PartitionNumber,
-    ) -> Operation {
+    pub fn operation(&self, command: Command, named: Option<Id>, gateway: &Gateway) -> Operation {
         match (named, self.target) {
-            (None, _) => Operation::creating(Id::random(self.kind, place()), command),
+            (None, _) => Operation::creating(gateway.new_id(self.kind), command),
             (Some(id), Target::CopyOf(_)) => {
                 Operation { makes: Some(id.neighbour(self.kind)), ..Operation::on(id, command) }
             }

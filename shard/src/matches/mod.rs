@@ -12,6 +12,9 @@ use simulate_games::json::Json;
 pub use self::entity::Match;
 use crate::txn::{Effort, Txn};
 
+/// About a millisecond of play in the slowest game.
+const LIGHT_ROLLOUT_MOVES: u64 = 2000;
+
 pub async fn execute(
     txn: &mut Txn,
     index: usize,
@@ -21,7 +24,7 @@ pub async fn execute(
 ) -> Result<Vec<u8>, ApiError> {
     match command {
         MatchCommand::Create(request) => create(txn, index, id, *request),
-        MatchCommand::Get(request) => Box::pin(get(txn, id, request)).await,
+        MatchCommand::Get(request) => get(txn, id, request).await,
         MatchCommand::Act(request) => {
             let acted = txn.call(id, Effort::Light, move |game: &mut Match, journal, context| {
                 let mut tried = 0;
@@ -32,11 +35,9 @@ pub async fn execute(
             (result, txn.steps_taken) = acted.await?;
             result
         }
-        MatchCommand::Rollout(request) => Box::pin(rollout(txn, index, id, request)).await,
-        MatchCommand::Fork(request) => {
-            Box::pin(fork(txn, id, makes.expect("a fork has an id"), request)).await
-        }
-        MatchCommand::Delete(_) => Box::pin(delete(txn, id)).await,
+        MatchCommand::Rollout(request) => rollout(txn, index, id, request).await,
+        MatchCommand::Fork(request) => fork(txn, id, makes.expect("a fork has an id"), request).await,
+        MatchCommand::Delete(_) => delete(txn, id).await,
     }
 }
 
@@ -60,7 +61,9 @@ async fn get(txn: &mut Txn, id: Id, request: Get) -> Result<Vec<u8>, ApiError> {
 
 async fn rollout(txn: &mut Txn, index: usize, id: Id, request: Rollout) -> Result<Vec<u8>, ApiError> {
     let steps_left = txn.steps_left;
-    let rolled = txn.call(id, Effort::Heavy, move |game: &mut Match, journal, context| {
+    let effort =
+        if request.max_steps().min(steps_left) > LIGHT_ROLLOUT_MOVES { Effort::Heavy } else { Effort::Light };
+    let rolled = txn.call(id, effort, move |game: &mut Match, journal, context| {
         let seed = request.seed.map_or_else(|| context.seed(index), |seed| Seed::from(seed.0));
         moves::rollout(game, journal, context, id, &request, &seed, steps_left)
     });

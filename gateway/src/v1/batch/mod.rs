@@ -40,7 +40,7 @@ fn read(call: &Call) -> Result<(Batch, Vec<Heading>), ApiError> {
     if count > max {
         return Err(Code::BatchTooLarge.because(format!("a batch has at most {max} operations, not {count}")));
     }
-    let mut planner = Planner::new(&call.gateway.directory);
+    let mut planner = Planner::new(&call.gateway);
     let (operations, headings) =
         list.into_iter().enumerate().map(|(index, raw)| planner.plan(index, raw)).unzip();
     let (observation, legal_actions) = (observation.unwrap_or(true), legal_actions.unwrap_or(true));

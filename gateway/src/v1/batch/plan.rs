@@ -5,16 +5,11 @@ use std::collections::HashMap;
 
 use serde_json::value::RawValue;
 use simulate_common::api::{ApiError, Code, Fields, Id, Operation};
-use simulate_common::store::PartitionNumber;
 use simulate_games::json::excerpt;
 
-use crate::cluster::Directory;
+use crate::Gateway;
 use crate::v1::VERBS;
 use crate::v1::verb::Verb;
-
-/// A loop steps the matches that it made together, and its commit costs by the partition. Runs of this length keep
-/// that cost small, while a full batch still spreads over several shards.
-const CREATES_IN_A_RUN: usize = 250;
 
 /// What a result says of its operation, besides what the shard wrote.
 #[derive(Default)]
@@ -31,15 +26,13 @@ pub struct Heading {
 }
 
 pub struct Planner<'a> {
-    directory: &'a Directory,
+    gateway: &'a Gateway,
     labels: HashMap<String, (Id, usize)>,
-    partition: PartitionNumber,
-    creates: usize,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(directory: &'a Directory) -> Self {
-        Self { directory, labels: HashMap::new(), partition: 0, creates: 0 }
+    pub fn new(gateway: &'a Gateway) -> Self {
+        Self { gateway, labels: HashMap::new() }
     }
 
     pub fn plan(&mut self, index: usize, raw: &RawValue) -> (Result<Operation, ApiError>, Heading) {
@@ -55,7 +48,7 @@ impl<'a> Planner<'a> {
         (operation, heading)
     }
 
-    fn read(&mut self, raw: &RawValue, heading: &mut Heading) -> Result<Operation, ApiError> {
+    fn read(&self, raw: &RawValue, heading: &mut Heading) -> Result<Operation, ApiError> {
         let mut fields = Fields::from_value("an operation", raw)?;
         let op = fields.take_text("op")?.ok_or_else(|| unknown_op("missing field 'op'"))?;
         let Some(verb) = verbs().find(|verb| verb.name == op) else {
@@ -73,7 +66,7 @@ impl<'a> Planner<'a> {
         };
         // A malformed operation is that, whatever it names.
         let command = (verb.read)(fields)?;
-        Ok(verb.operation(command, named.transpose()?, || self.place()))
+        Ok(verb.operation(command, named.transpose()?, self.gateway))
     }
 
     fn resolve(&self, verb: &Verb, text: &str, heading: &mut Heading) -> Result<Id, ApiError> {
@@ -88,14 +81,6 @@ impl<'a> Planner<'a> {
             return Err(Code::NotFound.because(format!("'{text}' is a {is}, not a {wanted}")));
         }
         Ok(*heading.id.insert(id))
-    }
-
-    fn place(&mut self) -> PartitionNumber {
-        if self.creates.is_multiple_of(CREATES_IN_A_RUN) {
-            self.partition = self.directory.place();
-        }
-        self.creates += 1;
-        self.partition
     }
 }
 

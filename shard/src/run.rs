@@ -1,0 +1,104 @@
+//! Runs a shard's share of a request. Operations can affect each other only within a partition, so each lane runs
+//! its own in order, beside the other lanes, and the results are those of running everything in order.
+
+use bytes::{Bytes, BytesMut};
+use rustc_hash::FxHashSet;
+use simulate_common::api::{ApiError, Code, Command, Id, Operation, Steps, Work};
+use simulate_proto::{OperationResult, Refusal};
+
+use crate::attempt::Attempt;
+use crate::kinds;
+use crate::txn::{Txn, panicked};
+
+/// Small results are gathered in blocks of this size, so that each one's own buffer is reused while it is warm.
+const BLOCK_BYTES: usize = 64 << 10;
+
+pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<OperationResult>, Refusal> {
+    let Work { operations, atomic, format, entropy, max_steps, time_limit } = work;
+    let context = attempt.context(format, entropy, time_limit);
+    let (lanes, partitions) = (&context.shard.lanes, context.shard.store.partitions());
+    let lane_of = |id: Id| lanes.of(id.partition(partitions));
+
+    let mut loader = attempt.txn(&context, |_| false);
+    let made: FxHashSet<_> = operations.iter().filter_map(|operation| operation.makes).collect();
+    let stored: Vec<_> =
+        operations.iter().map(|operation| operation.id).filter(|id| !made.contains(id)).collect();
+    // A failure is the transaction's fault too, which `absorb` reports.
+    drop(loader.prefetch(stored).await);
+    attempt.absorb(loader)?;
+
+    let order: Vec<_> = operations.iter().map(|operation| lane_of(operation.id)).collect();
+    let mut shares: Vec<Vec<Operation>> = vec![Vec::new(); lanes.count()];
+    order.iter().zip(operations).for_each(|(lane, operation)| shares[*lane].push(operation));
+    let mut running = Vec::new();
+    for (lane, share) in shares.into_iter().enumerate().filter(|(_, share)| !share.is_empty()) {
+        let mut txn = attempt.txn(&context, |earlier| lane_of(earlier) == lane);
+        // Each lane may use the whole budget: only the gateway can add them up.
+        txn.steps_left = max_steps;
+        running.push((lane, lanes.spawn(lane, run_in_order(txn, share, atomic))));
+    }
+
+    // Every lane is waited for, since its checkouts must be back before the attempt can be undone.
+    let (mut results, mut outcome) = (vec![Vec::new().into_iter(); lanes.count()], Ok(()));
+    for (lane, task) in running {
+        outcome = outcome.and(task.await.map_err(|_| panicked()).and_then(|(txn, done)| {
+            results[lane] = done.into_iter();
+            attempt.absorb(txn)
+        }));
+    }
+    // What a lane left undone lies past a failure or the budget, where the gateway does not look.
+    outcome.map(|()| order.into_iter().map(|lane| results[lane].next().unwrap_or_default()).collect())
+}
+
+async fn run_in_order(mut txn: Txn, operations: Vec<Operation>, atomic: bool) -> (Txn, Vec<OperationResult>) {
+    txn.checkouts.reserve(operations.len());
+    let (mut results, mut block) = (Vec::with_capacity(operations.len()), BytesMut::new());
+    let alone = operations.len() == 1;
+    for operation in operations {
+        // Looking for a saved reply is not part of the user's batch, so finding none stops nothing.
+        let is_users = !matches!(operation.command, Command::Reply(_));
+        let result = match may_start(&txn, &operation, is_users) {
+            Ok(()) => kinds::execute(&mut txn, operation).await,
+            Err(error) => Err(error),
+        };
+        let (steps, failed) = (std::mem::take(&mut txn.steps_taken), result.is_err());
+        // Past the budget the gateway runs the request again, so there is no use in going on.
+        let crossed =
+            steps > txn.steps_left || result.as_ref().is_err_and(|e| e.code == Code::StepBudgetExceeded);
+        txn.steps_left = txn.steps_left.saturating_sub(steps);
+        let body = result.unwrap_or_else(|error| serde_json::to_vec(&error).expect("an error is plain data"));
+        let body =
+            if alone || body.len() > BLOCK_BYTES / 8 { body.into() } else { gather(&mut block, &body) };
+        results.push(OperationResult { body, failed, steps });
+        if crossed || txn.fault.is_some() || (atomic && failed && is_users) {
+            break;
+        }
+        // Operations on new entities never wait, and would keep the lane from other requests.
+        tokio::task::coop::consume_budget().await;
+    }
+    (txn, results)
+}
+
+fn gather(block: &mut BytesMut, body: &[u8]) -> Bytes {
+    if block.capacity() < body.len() {
+        *block = BytesMut::with_capacity(BLOCK_BYTES);
+    }
+    block.extend_from_slice(body);
+    block.split().freeze()
+}
+
+fn may_start(txn: &Txn, operation: &Operation, is_users: bool) -> Result<(), ApiError> {
+    // The first operation always starts, so that every request makes progress.
+    if is_users && operation.index > 0 && txn.context.out_of_time() {
+        let limit = humantime::format_duration(txn.context.time_limit);
+        return Err(
+            Code::TimeBudgetExceeded.because(format!("the request's {limit} had passed: send this again"))
+        );
+    }
+    match operation.command.steps() {
+        Steps::Submitted(steps) if steps > txn.steps_left => {
+            Err(Code::StepBudgetExceeded.because("too many steps"))
+        }
+        _ => Ok(()),
+    }
+}
