@@ -26,8 +26,8 @@ def serve(shared_lab):
 
 @pytest.fixture(scope="session")
 def cluster(shared_lab):
-    """A gateway, two shards and Redis with default settings. Shared, so tests must not stop them."""
-    return shared_lab.cluster()
+    """A gateway, two shards and Redis, with each new match on the next shard. Shared, so tests must not stop them."""
+    return shared_lab.cluster(gateway_flags=["--creates-per-partition", "1"])
 
 
 @pytest.fixture(scope="session", params=["serve", "cluster"])

@@ -14,7 +14,10 @@ pub enum RecoveryError {
 }
 
 pub async fn recover(store: &dyn Store, lease: Lease) -> Result<Partition, RecoveryError> {
-    let tail = store.tail(lease).await.map_err(RecoveryError::Store)?;
+    let tail = store.tail(lease).await.map_err(|error| match error {
+        StoreError::Unusable(reason) => RecoveryError::Damaged(reason),
+        error => RecoveryError::Store(error),
+    })?;
     let mut changes = Vec::new();
     for (position, bytes) in (tail.trimmed + 1..).zip(&tail.records) {
         let damaged = |reason: String| {

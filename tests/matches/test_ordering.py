@@ -81,7 +81,6 @@ def random_operation(rng, matches):
 def test_random_batches_equal_their_operations_one_by_one(cluster, seed):
     rng = random.Random(seed)
     batched, stepped = World(cluster.api), World(cluster.api)
-    # Separate requests, so that the matches fall on both shards.
     creates = [random_create(rng) for _ in range(24)]
     assert batched.one_by_one(creates) == stepped.one_by_one(creates)
     outcomes = set()
