@@ -1,0 +1,162 @@
+"""`/openapi.json` tells the whole truth about replies, and no request that it suggests breaks the server."""
+
+import json
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+
+MATCH = "/v1/matches/{id}"
+CONFIGS = {
+    "chess": {"max_plies": 60},
+    "go": {"size": 5},
+    "poker": {"stacks": [6, 40, 200], "hands": 30},
+    "connect4": {},
+}
+CHECKS = [
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+]
+
+
+def closed(node):
+    """The published replies leave room for later fields. Today's server must send none that they do not name."""
+    if isinstance(node, list):
+        return [closed(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    node = {key: closed(value) for key, value in node.items()}
+    return {"additionalProperties": False, **node} if "properties" in node else node
+
+
+@pytest.fixture(scope="module")
+def document(serve):
+    return closed(serve.api.call("GET", "/openapi.json"))
+
+
+def validator(document, schema):
+    return jsonschema.Draft202012Validator({**schema, "components": document["components"]})
+
+
+@pytest.fixture
+def call(serve, document):
+    """Sends a request, and checks that the reply has the expected status and fits the document."""
+
+    def call(status, method, route, body=None, params=None, headers=None, **places):
+        reply = serve.api.call(method, route.format(**places), body, status, params=params, headers=headers)
+        described = document["paths"][route][method.lower()]["responses"][str(status)]
+        validator(document, described["content"]["application/json"]["schema"]).validate(reply)
+        return reply
+
+    return call
+
+
+def test_every_schema_is_valid_json_schema(document):
+    for schema in document["components"]["schemas"].values():
+        jsonschema.Draft202012Validator.check_schema(schema)
+
+
+@pytest.mark.parametrize("game", CONFIGS)
+def test_a_whole_match_fits_the_document_in_every_view(call, game):
+    agents = ["a", "b", "c"] if game == "poker" else ["a", "b"]
+    create = {"game": game, "config": CONFIGS[game], "seed": 2**64 - 1, "agents": agents}
+    state = call(201, "POST", "/v1/matches", create)
+    match = state["id"]
+    call(422, "POST", f"{MATCH}/actions", {"action": "nonsense"}, id=match)
+    call(200, "POST", f"{MATCH}/actions", {"action": state["legal_actions"][0]}, id=match)
+    call(201, "POST", f"{MATCH}/fork", id=match)
+    while state["status"] == "active":
+        state = call(200, "POST", f"{MATCH}/rollout", {"steps": 5, "seed": state["ply"]}, id=match)["state"]
+    for view in ("current", "all", "public", 1):
+        assert call(200, "GET", MATCH, params={"view": view, "history": "true"}, id=match)["history"]
+    call(409, "POST", f"{MATCH}/rollout", id=match)
+    call(200, "DELETE", MATCH, id=match)
+    call(404, "GET", MATCH, id=match)
+
+
+@pytest.mark.parametrize("game", ["chess", "go"])
+def test_a_resignation_fits_the_document(call, game):
+    match = call(201, "POST", "/v1/matches", {"game": game})["id"]
+    assert call(200, "POST", f"{MATCH}/actions", {"action": "resign"}, id=match)["state"]["result"]
+
+
+@pytest.mark.parametrize("options", [{}, {"atomic": True, "observation": False, "legal_actions": False}])
+def test_batch_results_fit_the_document_whatever_the_operations(call, options):
+    operations = [
+        {"op": "create", "game": "connect4", "label": "a"},
+        {"op": "act", "id": "@a", "action": 3},
+        {"op": "fork", "id": "@a", "label": "b"},
+        *({"op": op, "id": "@b"} for op in ("rollout", "get", "delete", "get", "dance")),
+        *({"op": 1}, {"op": "get", "id": 1}, {"op": "create", "label": 1}, {}, None),
+    ]
+    assert call(200, "POST", "/v1/batch", {"operations": operations, **options})["summary"]["failed"] == 7
+
+
+def test_the_other_routes_and_a_reused_key_fit_the_document(call):
+    for route in ("/health", "/livez", "/v1/games"):
+        call(200, "GET", route)
+    call(200, "GET", "/v1/games/{game}", game="poker")
+    call(400, "GET", "/v1/games/{game}", game="bridge")
+    key = {"Idempotency-Key": "fits-the-document"}
+    call(201, "POST", "/v1/matches", {"game": "go"}, headers=key)
+    call(409, "POST", "/v1/matches", {"game": "chess"}, headers=key)
+
+
+def test_the_state_schema_refuses_what_a_server_must_not_send(serve, document):
+    states = validator(document, {"$ref": "#/components/schemas/State"})
+    state = serve.api.create("chess")
+    assert states.is_valid(state)
+    assert not states.is_valid({**state, "game": "go"})
+    assert not states.is_valid({**state, "surprise": 1})
+    assert not states.is_valid({**state, "agents": None})
+    assert not states.is_valid({name: value for name, value in state.items() if name != "result"})
+
+
+def suggest_real_values(document, api):
+    """Left to chance, no generated request would name a game or a match that exists, and none would get far."""
+
+    def new_states():
+        return [api.create(game, config=config, seed=1) for _ in range(5) for game, config in CONFIGS.items()]
+
+    def new_ids():
+        return {"type": "string", "enum": [state["id"] for state in new_states()]}
+
+    schemas = document["components"]["schemas"]
+    actions = sorted({state["legal_actions"][0] for state in new_states()})
+    schemas["ActionText"] = {"anyOf": [{"enum": actions}, schemas["ActionText"]]}
+    for name in ("Create", "CreateOperation"):
+        schemas[name]["properties"]["game"] = {"enum": list(CONFIGS)}
+    for name, schema in schemas.items():
+        if name.endswith("Operation") and "id" in schema.get("properties", {}):
+            schema["properties"]["id"] = new_ids()
+    for path, methods in document["paths"].items():
+        for route in methods.values():
+            parameters = {parameter["name"]: parameter for parameter in route.get("parameters", [])}
+            if path.startswith(MATCH):
+                parameters["id"]["schema"] = new_ids()
+            # Generated keys repeat, and the conflict would hide the rest of the request. One route keeps them.
+            if path != f"{MATCH}/fork":
+                parameters.pop("Idempotency-Key", None)
+            route["parameters"] = list(parameters.values())
+
+
+def test_generated_requests_get_no_500_and_no_reply_outside_the_document(lab, tmp_path):
+    server = lab.serve()
+    document = closed(server.api.call("GET", "/openapi.json"))
+    suggest_real_values(document, server.api)
+    (tmp_path / "openapi.json").write_text(json.dumps(document))
+    command = [sys.executable, "-m", "schemathesis.cli", "run", "openapi.json", "--url", server.url]
+    command += ["--checks", ",".join(CHECKS), "--phases", "examples,coverage,fuzzing", "--mode", "all", "--seed", "1"]
+    command += ["--max-examples", "50", "--generation-database", "none", "--suppress-health-check", "all"]
+    command += ["--report-har-path", "traffic.har", "--no-color"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "panicked" not in server.log()
+
+    traffic = json.loads((tmp_path / "traffic.har").read_text())["log"]["entries"]
+    served = {entry["request"]["url"].rpartition("/")[2] for entry in traffic if entry["response"]["status"] < 300}
+    assert {"batch", "matches", "actions", "rollout", "fork"} <= served
