@@ -64,7 +64,7 @@ impl Checkout {
             stored: Some(Stored { meta: snapshot.meta, image_bytes: snapshot.image.len() }),
             meta: snapshot.meta,
             edit: Edit::Nothing,
-            room: room_in(&snapshot.image),
+            room: slot.room,
             reserved: 0,
         })
     }

@@ -10,7 +10,7 @@ use crate::attempt::Attempt;
 use crate::kinds;
 use crate::shard::{Shard, now_ms};
 
-const INTERVAL: Duration = Duration::from_millis(500);
+const INTERVAL: Duration = Duration::from_secs(1);
 /// For each partition and round. A deleted id keeps its timer until the next checkpoint, so this is also about
 /// the most that a partition expires in a second.
 const IDS_AT_ONCE: usize = 2000;

@@ -10,7 +10,11 @@ use tokio_util::sync::CancellationToken;
 use crate::recovery::{RecoveryError, recover};
 use crate::shard::{Place, Shard};
 
-const HEARTBEAT: Duration = Duration::from_millis(200);
+const HEARTBEAT: Duration = Duration::from_millis(500);
+/// While partitions are on the move, or the store is away.
+const QUICK_HEARTBEAT: Duration = Duration::from_millis(100);
+/// Keeps a partition that fails at once from spinning the loop.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
 /// A shard that has been silent this long loses its partitions, which leaves half of 5 s for their recovery.
 const MEMBERSHIP: Duration = Duration::from_millis(2500);
 /// When the store itself was away, every shard looks dead until its next heartbeat.
@@ -35,17 +39,22 @@ pub async fn keep_leases(shard: Arc<Shard>, shutdown: CancellationToken) -> Resu
                 return Ok(());
             }
         }
-        match keeper.beat(draining_since.is_some()).await {
-            Ok(()) if std::mem::take(&mut failing) => tracing::info!("the store answers again"),
+        let beat = keeper.beat(draining_since.is_some()).await;
+        let pause = if beat == Ok(true) { HEARTBEAT } else { QUICK_HEARTBEAT };
+        match beat {
+            Ok(_) if std::mem::take(&mut failing) => tracing::info!("the store answers again"),
             Err(StoreError::Unusable(reason)) => return Err(reason),
             Err(error) if !std::mem::replace(&mut failing, true) => {
                 tracing::warn!("a heartbeat failed: {error}")
             }
             _ => {}
         }
-        // The floor keeps a partition that fails at once from spinning this loop.
-        tokio::time::sleep(HEARTBEAT / 10).await;
-        drop(tokio::time::timeout(HEARTBEAT, keeper.shard.lost_a_lease.notified()).await);
+        tokio::time::sleep(SHORTEST_PAUSE).await;
+        tokio::select! {
+        () = tokio::time::sleep(pause - SHORTEST_PAUSE) => {}
+        () = keeper.shard.lost_a_lease.notified() => {}
+        () = shutdown.cancelled(), if draining_since.is_none() => {}
+        }
     }
 }
 
@@ -56,7 +65,8 @@ struct Keeper {
 }
 
 impl Keeper {
-    async fn beat(&mut self, draining: bool) -> StoreResult<()> {
+    /// True when this shard has its share, and no partition waits for an owner.
+    async fn beat(&mut self, draining: bool) -> StoreResult<bool> {
         let shard = self.shard.clone();
         let cluster = shard.store.heartbeat(&self.describe(draining), MEMBERSHIP).await?;
         if std::mem::replace(&mut self.heard_at, Instant::now()).elapsed() > MEMBERSHIP / 2 {
@@ -78,6 +88,7 @@ impl Keeper {
         }
 
         let share = Share::of(&cluster, &shard.address);
+        let settled = !draining && held.len() == share.quota && share.free.is_empty();
         for lease in held.split_off(share.quota.min(held.len())) {
             self.hand_over(lease);
         }
@@ -92,7 +103,7 @@ impl Keeper {
             tracing::info!(partitions = leases.len(), "took leases");
             leases.into_iter().for_each(|lease| self.take_over(lease));
         }
-        Ok(())
+        Ok(settled)
     }
 
     fn describe(&self, draining: bool) -> Member {

@@ -14,6 +14,7 @@ use simulate_common::store::format::{self, Change, Snapshot};
 use simulate_common::store::{Lease, Pool, Position, Store, StoreResult, Usage};
 
 use crate::actor::Actor;
+use crate::entity::room_in;
 
 pub struct Partition {
     pub lease: Lease,
@@ -33,6 +34,8 @@ pub struct Memory {
 
 pub struct Slot {
     pub content: Content,
+    /// How many more bytes may be appended to the image. Kept here, so that a move need not read the image.
+    pub room: usize,
     pub actor: Option<Actor>,
     /// An attempt has checked it out, so it must stay.
     pub pinned: bool,
@@ -77,6 +80,10 @@ impl Content {
             .map_or_else(|error| Self::Damaged(Box::new((error.to_string(), bytes))), Self::Present)
     }
 
+    fn room(&self) -> usize {
+        if let Self::Present(snapshot) = self { room_in(&snapshot.image) } else { 0 }
+    }
+
     fn apply(&mut self, change: Change) {
         match (change, &mut *self) {
             (Change::Put { meta, image }, _) => *self = Self::Present(Snapshot { meta, image: image.into() }),
@@ -100,7 +107,7 @@ impl Content {
 
 impl Slot {
     fn new(content: Content, timer: Option<Option<u64>>, used_at: Instant) -> Self {
-        Self { content, actor: None, pinned: false, dirty: false, timer, used_at }
+        Self { room: content.room(), content, actor: None, pinned: false, dirty: false, timer, used_at }
     }
 }
 
@@ -108,7 +115,9 @@ impl Memory {
     /// Applies a committed change, for a commit and for recovery alike.
     pub fn apply(&mut self, id: Id, change: Change) -> &mut Slot {
         let slot = self.slots.entry(id).or_insert_with(|| Slot::new(Content::Absent, None, Instant::now()));
+        let appended = if let Change::Append { bytes, .. } = &change { Some(bytes.len()) } else { None };
         slot.content.apply(change);
+        slot.room = appended.map_or_else(|| slot.content.room(), |bytes| slot.room.saturating_sub(bytes));
         if !std::mem::replace(&mut slot.dirty, true) {
             self.dirty.push(id);
         }

@@ -13,7 +13,7 @@ use simulate_proto::MAX_MESSAGE_BYTES;
 use super::Setback;
 use super::transport::{Client, Connect};
 
-const REFRESH_INTERVAL: Duration = Duration::from_millis(500);
+const REFRESH_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Directory {
     store: Arc<dyn Store>,
