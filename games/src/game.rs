@@ -5,6 +5,7 @@ use std::any::Any;
 use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
+use crate::bots::Bot;
 use crate::config::{Config, ConfigError, ConfigOption};
 use crate::rng::{Rng, Seed};
 
@@ -74,6 +75,8 @@ pub struct GameType {
     pub config: &'static [ConfigOption],
     #[serde(skip)]
     pub start: Start,
+    #[serde(skip)]
+    pub bots: &'static [Bot],
 }
 
 /// A game in progress. The same config, seed and actions always give the same game.

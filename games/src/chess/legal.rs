@@ -52,6 +52,22 @@ impl LegalMoves {
             && promotion.is_none_or(|role| PROMOTIONS.contains(&role))
     }
 
+    /// Whether some move ends on `square`.
+    pub fn reaches(&self, square: Square) -> bool {
+        self.targets.iter().any(|targets| targets.contains(square))
+    }
+
+    /// In sorted order.
+    pub fn iter(&self) -> impl Iterator<Item = Uci> {
+        in_uci_order(self.origins).zip(self.targets).flat_map(move |(from, targets)| {
+            let promotes = self.promoting.contains(from);
+            let roles = &PROMOTIONS[..if promotes { PROMOTIONS.len() } else { 1 }];
+            in_uci_order(targets).flat_map(move |to| {
+                roles.iter().map(move |&role| Uci { from, to, promotion: promotes.then_some(role) })
+            })
+        })
+    }
+
     /// The move at a uniform index of the sorted list. There must be one.
     pub fn choose(&self, rng: &mut Rng) -> Uci {
         let mut counts = self.targets.map(Bitboard::count);

@@ -1,5 +1,6 @@
 //! Chess. shakmaty keeps the position, and knows attacks, castling, en passant and SAN.
 
+mod bots;
 mod fen;
 mod legal;
 mod observation;
@@ -65,6 +66,7 @@ pub static CHESS: GameType = GameType {
         },
     ],
     start: |config, _, _| Ok(Box::new(Chess::new(config)?)),
+    bots: bots::BOTS,
 };
 
 /// The number that a1a1 would have. [`Uci`] numbers the other actions.

@@ -2,6 +2,7 @@
 
 mod bitboard;
 mod board;
+mod bots;
 mod grid;
 mod observation;
 mod options;
@@ -37,6 +38,7 @@ pub static GO: GameType = GameType {
     reasons: &[TWO_PASSES, RESIGNATION, MAX_MOVES],
     config: OPTIONS,
     start: |config, _, _| Ok(Box::new(Go::new(config)?)),
+    bots: bots::BOTS,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

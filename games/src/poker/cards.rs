@@ -5,6 +5,13 @@ use aya_poker::{PokerHandRank, PokerRankCategory, base, poker_rank};
 const RANKS: &[u8; 13] = b"23456789TJQKA";
 const SUITS: &[u8; 4] = b"cdhs";
 
+pub(super) const SEVEN: usize = 5;
+pub(super) const TEN: usize = 8;
+pub(super) const JACK: usize = 9;
+pub(super) const QUEEN: usize = 10;
+pub(super) const KING: usize = 11;
+pub(super) const ACE: usize = 12;
+
 /// Numbered `4 * rank + suit`. Seeds deal by these numbers, so they never change.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Card(u8);

@@ -1,6 +1,7 @@
 //! No-limit Texas hold'em, in two layers: a [`Hand`] knows nothing of the hands around it, and
 //! [`Poker`] plays a match of them.
 
+mod bots;
 mod cards;
 mod deal;
 mod decision;
@@ -8,8 +9,11 @@ mod game;
 mod hand;
 mod observation;
 mod pots;
+mod rating;
 mod seats;
 mod settings;
+mod sight;
+mod strategy;
 
 pub use cards::{Card, Category, Strength};
 pub use deal::{Deal, KnownCards};
@@ -18,6 +22,7 @@ pub use game::Poker;
 pub use hand::{Blinds, Hand, Move, Player, Status, Street};
 pub use pots::Pot;
 pub use seats::Seats;
+pub use strategy::Strategy;
 
 use crate::{GameType, MAX_SEATS};
 
@@ -40,4 +45,5 @@ pub static POKER: GameType = GameType {
     reasons: &[game::HANDS_COMPLETE, game::LAST_PLAYER_STANDING],
     config: settings::OPTIONS,
     start: |config, agents, seed| Ok(Box::new(Poker::new(config, agents, seed)?)),
+    bots: bots::BOTS,
 };

@@ -1,5 +1,7 @@
 //! Connect Four on bitboards. An [`Action`] is the number of its column.
 
+mod bots;
+
 use arrayvec::ArrayVec;
 
 use crate::config::Options;
@@ -25,6 +27,7 @@ pub static CONNECT4: GameType = GameType {
         Options::new(config, CONNECT4.config)?;
         Ok(Box::new(Connect4::default()))
     },
+    bots: bots::BOTS,
 };
 
 const COLUMNS: u8 = 7;
