@@ -5,6 +5,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import Lab  # noqa: E402
+from harness.browser import Watch, chromium  # noqa: E402
 
 LOG_TAIL_LINES = 40
 
@@ -52,6 +53,27 @@ def lab():
     """Starts processes for one test, which may give them flags, pause them or kill them."""
     with Lab() as lab:
         yield lab
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright keeps an event loop running, which would break later modules' asyncio if it outlived this one."""
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser_watch(browser):
+    watch = Watch(browser)
+    yield watch
+    watch.context.close()
+    assert not watch.faults
+
+
+@pytest.fixture
+def page(browser_watch):
+    """A tab of headless Chromium. `harness/browser.py` tells what fails the test."""
+    return browser_watch.page
 
 
 @pytest.hookimpl(wrapper=True)
