@@ -12,7 +12,7 @@ mod values;
 
 pub use command::{Command, Format, Operation, ReplyCommand, Steps, Work};
 pub use error::{ApiError, Code};
-pub use fields::Fields;
+pub use fields::{Fields, List};
 pub use id::{Id, Kind, LockKey};
 pub use limits::{Limits, MAX_NAME_CHARS};
 pub use time::write_time;

@@ -1,8 +1,47 @@
+use std::cell::Cell;
 use std::io::Write;
 use std::time::{Duration, SystemTime};
 
+const DAY_MS: u64 = 86_400_000;
+
+thread_local! {
+    /// The last day written, and its date. Every state has two times, and nearly all fall on the same day.
+    static LAST_DAY: Cell<(u64, [u8; 10])> = const { Cell::new((0, *b"1970-01-01")) };
+}
+
 /// Writes epoch milliseconds as a JSON string such as `"2026-10-20T16:02:11.402Z"`.
 pub fn write_time(epoch_ms: u64, out: &mut Vec<u8>) {
-    let time = humantime::format_rfc3339_millis(SystemTime::UNIX_EPOCH + Duration::from_millis(epoch_ms));
-    write!(out, "\"{time}\"").expect("writing to memory cannot fail");
+    let (day, mut date) = LAST_DAY.get();
+    if day != epoch_ms / DAY_MS {
+        let time = humantime::format_rfc3339(SystemTime::UNIX_EPOCH + Duration::from_millis(epoch_ms));
+        // It fails once the date has filled the buffer.
+        drop(write!(&mut date[..], "{time}"));
+        LAST_DAY.set((epoch_ms / DAY_MS, date));
+    }
+    let mut text = *b"\"0000-00-00T00:00:00.000Z\"";
+    text[1..11].copy_from_slice(&date);
+    let mut rest = (epoch_ms % DAY_MS) as u32;
+    for (place, base) in
+        [(23, 10), (22, 10), (21, 10), (19, 10), (18, 6), (16, 10), (15, 6), (13, 10), (12, 10)]
+    {
+        text[place] += (rest % base) as u8;
+        rest /= base;
+    }
+    out.extend_from_slice(&text);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_are_those_of_a_library() {
+        for epoch_ms in (0..20_000u64).map(|step| step * step * 7919).chain([DAY_MS - 1, DAY_MS, 0]) {
+            let mut out = Vec::new();
+            write_time(epoch_ms, &mut out);
+            let expected =
+                humantime::format_rfc3339_millis(SystemTime::UNIX_EPOCH + Duration::from_millis(epoch_ms));
+            assert_eq!(String::from_utf8(out).unwrap(), format!("\"{expected}\""));
+        }
+    }
 }

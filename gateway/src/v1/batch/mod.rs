@@ -6,7 +6,7 @@ mod render;
 use std::time::Instant;
 
 use serde::Deserialize;
-use simulate_common::api::{ApiError, Code, Format};
+use simulate_common::api::{ApiError, Code, Fields, Format, List};
 
 use self::plan::{Heading, Planner};
 use super::call::Call;
@@ -32,17 +32,17 @@ pub async fn batch(call: Call) -> Result<Reply, Reply> {
 
 fn read(call: &Call) -> Result<(Batch, Vec<Heading>), ApiError> {
     let max = call.gateway.limits.max_operations;
-    let mut fields = call.fields()?;
-    let list = fields.take_list("operations", max)?;
+    let (mut fields, list) = Fields::with_list(&call.body, "operations", max)?;
+    fields.extend(call.query()?);
     let Options { atomic, observation, legal_actions, .. } = fields.read()?;
-    let (list, count) =
+    let List { items, count } =
         list.ok_or_else(|| ApiError::invalid("missing field 'operations', a list of operations"))?;
     if count > max {
         return Err(Code::BatchTooLarge.because(format!("a batch has at most {max} operations, not {count}")));
     }
     let mut planner = Planner::new(&call.gateway);
     let (operations, headings) =
-        list.into_iter().enumerate().map(|(index, raw)| planner.plan(index, raw)).unzip();
+        items.into_iter().enumerate().map(|(index, fields)| planner.plan(index, fields)).unzip();
     let (observation, legal_actions) = (observation.unwrap_or(true), legal_actions.unwrap_or(true));
     let format = Format { observation, legal_actions, single: false };
     Ok((Batch::new(operations, atomic.unwrap_or(false), format), headings))

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use serde_json::value::RawValue;
 use simulate_common::api::{ApiError, Code, Fields, Id, Operation};
 use simulate_games::json::excerpt;
 
@@ -35,9 +34,13 @@ impl<'a> Planner<'a> {
         Self { gateway, labels: HashMap::new() }
     }
 
-    pub fn plan(&mut self, index: usize, raw: &RawValue) -> (Result<Operation, ApiError>, Heading) {
+    pub fn plan(
+        &mut self,
+        index: usize,
+        fields: Result<Fields, ApiError>,
+    ) -> (Result<Operation, ApiError>, Heading) {
         let mut heading = Heading::default();
-        let operation = self.read(raw, &mut heading);
+        let operation = fields.and_then(|fields| self.read(fields, &mut heading));
         heading.makes = operation.as_ref().ok().and_then(|operation| operation.makes);
         if let Some(label) = &heading.label {
             match heading.makes {
@@ -48,8 +51,7 @@ impl<'a> Planner<'a> {
         (operation, heading)
     }
 
-    fn read(&self, raw: &RawValue, heading: &mut Heading) -> Result<Operation, ApiError> {
-        let mut fields = Fields::from_value("an operation", raw)?;
+    fn read(&self, mut fields: Fields, heading: &mut Heading) -> Result<Operation, ApiError> {
         let op = fields.take_text("op")?.ok_or_else(|| unknown_op("missing field 'op'"))?;
         let Some(verb) = verbs().find(|verb| verb.name == op) else {
             let op = heading.op.insert(excerpt(&op).into());
