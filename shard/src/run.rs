@@ -3,7 +3,7 @@
 
 use bytes::{Bytes, BytesMut};
 use rustc_hash::FxHashSet;
-use simulate_common::api::{ApiError, Code, Command, Id, Operation, Steps, Work};
+use simulate_common::api::{ApiError, Code, Command, Id, Operation, Work};
 use simulate_proto::{OperationResult, Refusal};
 
 use crate::attempt::Attempt;
@@ -14,7 +14,7 @@ use crate::txn::{Txn, panicked};
 const BLOCK_BYTES: usize = 64 << 10;
 
 pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<OperationResult>, Refusal> {
-    let Work { operations, atomic, format, entropy, max_steps, time_limit } = work;
+    let Work { operations, atomic, format, entropy, budgets, time_limit } = work;
     let context = attempt.context(format, entropy, time_limit);
     let (lanes, partitions) = (&context.shard.lanes, context.shard.store.partitions());
     let lane_of = |id: Id| lanes.of(id.partition(partitions));
@@ -33,8 +33,8 @@ pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<OperationResul
     let mut running = Vec::new();
     for (lane, share) in shares.into_iter().enumerate().filter(|(_, share)| !share.is_empty()) {
         let mut txn = attempt.txn(&context, |earlier| lane_of(earlier) == lane);
-        // Each lane may use the whole budget: only the gateway can add them up.
-        txn.steps_left = max_steps;
+        // Each lane may use the whole of each budget: only the gateway can add them up.
+        txn.left = budgets;
         running.push((lane, lanes.spawn(lane, run_in_order(txn, share, atomic))));
     }
 
@@ -57,16 +57,15 @@ async fn run_in_order(mut txn: Txn, operations: Vec<Operation>, atomic: bool) ->
     for operation in operations {
         // Looking for a saved reply is not part of the user's batch, so finding none stops nothing.
         let is_users = !matches!(operation.command, Command::Reply(_));
+        let demands = operation.command.demands();
         let result = match may_start(&txn, &operation, is_users) {
             Ok(()) => kinds::execute(&mut txn, operation).await,
             Err(error) => Err(error),
         };
         let (steps, failed) = (std::mem::take(&mut txn.steps_taken), result.is_err());
-        // Past the budget the gateway runs the request again, so there is no use in going on.
-        let crossed =
-            steps > txn.steps_left || result.as_ref().is_err_and(|e| e.code == Code::StepBudgetExceeded);
-        txn.steps_left = txn.steps_left.saturating_sub(steps);
         let body = result.unwrap_or_else(|error| serde_json::to_vec(&error).expect("an error is plain data"));
+        // Past a budget the gateway runs the request again, so there is no use in going on.
+        let crossed = txn.left.charge(&demands, steps, body.len()).is_err();
         let body =
             if alone || body.len() > BLOCK_BYTES / 8 { body.into() } else { gather(&mut block, &body) };
         results.push(OperationResult { body, failed, steps });
@@ -95,10 +94,5 @@ fn may_start(txn: &Txn, operation: &Operation, is_users: bool) -> Result<(), Api
             Code::TimeBudgetExceeded.because(format!("the request's {limit} had passed: send this again"))
         );
     }
-    match operation.command.steps() {
-        Steps::Submitted(steps) if steps > txn.steps_left => {
-            Err(Code::StepBudgetExceeded.because("too many steps"))
-        }
-        _ => Ok(()),
-    }
+    txn.left.admit(&operation.command.demands()).map_err(|budget| budget.exceeded(txn.left[budget]))
 }

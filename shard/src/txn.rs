@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use futures::future::try_join_all;
 use rustc_hash::FxHashMap;
-use simulate_common::api::{ApiError, Code, Format, Id};
+use simulate_common::api::{ApiError, Budgets, Code, Format, Id};
 use simulate_games::Seed;
 use simulate_proto::Refusal;
 use simulate_proto::refusal::Reason;
@@ -55,9 +55,9 @@ pub struct Txn {
     pub(crate) checkouts: FxHashMap<Id, Checkout>,
     scope: Arc<Scope>,
     pub context: Arc<Context>,
-    /// What is left of the step budget, as far as this lane knows.
-    pub steps_left: u64,
-    /// The steps that the current operation has taken, whether or not it succeeds.
+    /// What is left of the request's budgets, as far as this lane knows.
+    pub left: Budgets,
+    /// The moves that the current operation has made, whether or not it succeeds.
     pub steps_taken: u64,
     /// Something that ends the whole attempt, and not just one operation.
     pub(crate) fault: Option<Refusal>,
@@ -77,7 +77,7 @@ impl Txn {
             checkouts: FxHashMap::default(),
             scope,
             context,
-            steps_left: u64::MAX,
+            left: Budgets::all(u64::MAX),
             steps_taken: 0,
             fault: None,
         }

@@ -6,8 +6,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use simulate_games::Seed;
 
-use super::Id;
 use super::matches::MatchCommand;
+use super::{Budgets, Id};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Command {
@@ -22,7 +22,7 @@ pub enum ReplyCommand {
     Save { fingerprint: [u8; 32], reply: Bytes },
 }
 
-/// What a command may take from the request's step budget.
+/// What a command may take from one of the request's budgets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Steps {
     Free,
@@ -32,6 +32,10 @@ pub enum Steps {
 }
 
 impl Command {
+    pub fn demands(&self) -> Budgets<Steps> {
+        Budgets { steps: self.steps(), ..Budgets::all(Steps::Free) }
+    }
+
     pub fn steps(&self) -> Steps {
         match self {
             Self::Match(command) => command.steps(),
@@ -88,7 +92,7 @@ pub struct Work<O = Operation> {
     pub format: Format,
     /// The source of every seed that the request leaves to the server, so that a second run repeats the first.
     pub entropy: Seed,
-    pub max_steps: u64,
+    pub budgets: Budgets,
     pub time_limit: Duration,
 }
 

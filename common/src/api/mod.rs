@@ -1,5 +1,6 @@
 //! Ids, errors, limits, and the requests that gateways read and shards run.
 
+mod budget;
 mod command;
 mod error;
 mod fields;
@@ -10,6 +11,7 @@ pub mod replies;
 mod time;
 mod values;
 
+pub use budget::{Budget, Budgets};
 pub use command::{Command, Format, Operation, ReplyCommand, Steps, Work};
 pub use error::{ApiError, Code};
 pub use fields::{Fields, List};

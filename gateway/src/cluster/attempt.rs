@@ -9,7 +9,7 @@ use simulate_common::store::{Cluster, StoreError, Write};
 use simulate_games::Seed;
 use simulate_proto::OperationResult;
 
-use super::batch::{Batch, Ran, read_result};
+use super::batch::{Batch, Cutoffs, Ran, read_result};
 use super::idempotency::Idempotency;
 use super::link::Link;
 use super::{Setback, unavailable};
@@ -38,14 +38,14 @@ pub async fn run(
     in_order: bool,
 ) -> Result<Reply, Setback> {
     let Request { batch, idempotency, render, .. } = request;
-    let max_steps = gateway.limits.max_steps;
+    let budgets = gateway.limits.budgets();
     // The place after the batch's own is for the saved reply.
     let mut results = vec![OperationResult::default(); batch.len() + 1];
-    let mut cutoff = batch.crossing(&results, usize::MAX, max_steps).unwrap_or(usize::MAX);
+    let mut cutoffs = batch.crossing(&results, Cutoffs::NONE, budgets).unwrap_or(Cutoffs::NONE);
     let find = idempotency.map(|key| key.find(batch.len()));
 
-    let mut attempt = Attempt::plan(gateway, cluster, request, find.iter().chain(batch.runnable(cutoff)))?;
-    attempt.open(find.iter().chain(batch.runnable(cutoff)), in_order, &mut results).await?;
+    let mut attempt = Attempt::plan(gateway, cluster, request, find.iter().chain(batch.runnable(cutoffs)))?;
+    attempt.open(find.iter().chain(batch.runnable(cutoffs)), in_order, &mut results).await?;
     if find.is_some()
         && let Some(reply) = Idempotency::replay(read_result(std::mem::take(&mut results[batch.len()])))
     {
@@ -53,13 +53,13 @@ pub async fn run(
         attempt.again([].into_iter(), true, &mut results).await?;
         return attempt.commit().await.map(|()| reply);
     }
-    while let Some(crossing) = batch.crossing(&results, cutoff, max_steps) {
-        cutoff = crossing;
-        attempt.again(batch.runnable(cutoff), true, &mut results).await?;
+    while let Some(crossing) = batch.crossing(&results, cutoffs, budgets) {
+        cutoffs = crossing;
+        attempt.again(batch.runnable(cutoffs), true, &mut results).await?;
     }
 
     let mut saved = vec![OperationResult::default()];
-    let ran = batch.conclude(results, cutoff, max_steps);
+    let ran = batch.conclude(results, cutoffs, budgets);
     if ran.rolled_back {
         attempt.again([].into_iter(), true, &mut saved).await?;
     }
@@ -115,7 +115,7 @@ impl<'a> Attempt<'a> {
             atomic: batch.atomic,
             format: batch.format,
             entropy: *entropy,
-            max_steps: limits.max_steps,
+            budgets: limits.budgets(),
             time_limit: limits.time_limit,
         };
         let mut shares: Vec<_> = self.links.iter().map(empty).collect();

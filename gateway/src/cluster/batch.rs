@@ -1,7 +1,7 @@
-//! A request's operations, and the rules that only the whole list can decide: `atomic` and the step budget.
+//! A request's operations, and the rules that only the whole list can decide: `atomic` and the budgets.
 
 use bytes::Bytes;
-use simulate_common::api::{ApiError, Code, Format, Operation, Steps};
+use simulate_common::api::{ApiError, Budget, Budgets, Code, Format, Operation, Steps};
 use simulate_proto::OperationResult;
 
 pub struct Batch {
@@ -26,6 +26,21 @@ impl Ran {
     }
 }
 
+/// For each budget, the place from which the operations that draw on it are refused.
+#[derive(Clone, Copy)]
+pub struct Cutoffs(Budgets<usize>);
+
+impl Cutoffs {
+    pub const NONE: Self = Self(Budgets::all(usize::MAX));
+
+    fn refusing(&self, operation: &Operation) -> Option<Budget> {
+        let refuses = |budget: &Budget| {
+            operation.index >= self.0[*budget] && operation.command.demands()[*budget] != Steps::Free
+        };
+        Budget::ALL.into_iter().find(refuses)
+    }
+}
+
 impl Batch {
     pub fn new(mut operations: Vec<Result<Operation, ApiError>>, atomic: bool, format: Format) -> Self {
         for (index, operation) in operations.iter_mut().enumerate() {
@@ -44,25 +59,28 @@ impl Batch {
         self.operations.len()
     }
 
-    /// The operations to send, when those that take steps are refused from `cutoff` on.
-    pub fn runnable(&self, cutoff: usize) -> impl Iterator<Item = &Operation> {
-        let allowed = self.operations.iter().map(move |operation| {
-            operation.as_ref().ok().filter(|it| it.index < cutoff || it.command.steps() == Steps::Free)
-        });
+    /// The operations to send.
+    pub fn runnable(&self, cutoffs: Cutoffs) -> impl Iterator<Item = &Operation> {
+        let allowed = self
+            .operations
+            .iter()
+            .map(move |operation| operation.as_ref().ok().filter(|it| cutoffs.refusing(it).is_none()));
         allowed.take_while(|operation| operation.is_some() || !self.atomic).flatten()
     }
 
-    /// The first operation before `cutoff` that crosses the budget, given the results so far.
-    pub fn crossing(&self, results: &[OperationResult], cutoff: usize, max_steps: u64) -> Option<usize> {
-        let mut steps_left = max_steps;
-        for operation in self.runnable(cutoff) {
+    /// New cutoffs that refuse the first operation to cross a budget, given the results so far, if one does.
+    pub fn crossing(
+        &self,
+        results: &[OperationResult],
+        mut cutoffs: Cutoffs,
+        mut left: Budgets,
+    ) -> Option<Cutoffs> {
+        for operation in self.runnable(cutoffs) {
             let result = &results[operation.index];
-            let wanted =
-                if let Steps::Submitted(all) = operation.command.steps() { all } else { result.steps };
-            if wanted > steps_left {
-                return Some(operation.index);
+            if let Err(budget) = left.charge(&operation.command.demands(), result.steps, result.body.len()) {
+                cutoffs.0[budget] = operation.index;
+                return Some(cutoffs);
             }
-            steps_left -= result.steps;
             if self.atomic && result.failed {
                 break;
             }
@@ -70,7 +88,7 @@ impl Batch {
         None
     }
 
-    pub fn conclude(&self, results: Vec<OperationResult>, cutoff: usize, max_steps: u64) -> Ran {
+    pub fn conclude(&self, results: Vec<OperationResult>, cutoffs: Cutoffs, budgets: Budgets) -> Ran {
         let (mut steps, mut failed_at) = (0, None);
         let concluded =
             self.operations.iter().zip(results).enumerate().map(|(index, (operation, result))| {
@@ -79,11 +97,11 @@ impl Batch {
                         Err(Code::Skipped.because(format!("operation {failed} of this atomic batch failed")))
                     }
                     (Err(error), _) => Err(error.clone()),
-                    (Ok(operation), _) if index >= cutoff && operation.command.steps() != Steps::Free => {
-                        Err(over_budget(max_steps))
+                    (Ok(operation), _) if let Some(budget) = cutoffs.refusing(operation) => {
+                        Err(budget.exceeded(budgets[budget]))
                     }
-                    (Ok(_), _) => {
-                        steps += result.steps;
+                    (Ok(operation), _) => {
+                        steps += Budget::Steps.taken(operation.command.steps(), result.steps, 0);
                         read_result(result)
                     }
                 };
@@ -104,10 +122,4 @@ pub fn read_result(result: OperationResult) -> Result<Bytes, ApiError> {
     let unknown =
         |_| Code::Internal.because("a shard of a later release refused this for a reason unknown here");
     Err(serde_json::from_slice(&result.body).unwrap_or_else(unknown))
-}
-
-fn over_budget(max_steps: u64) -> ApiError {
-    Code::StepBudgetExceeded.because(format!(
-        "a request may take {max_steps} actions and rollout moves in all: send fewer, or give rollouts 'steps'"
-    ))
 }

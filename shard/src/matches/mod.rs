@@ -60,7 +60,7 @@ async fn get(txn: &mut Txn, id: Id, request: Get) -> Result<Vec<u8>, ApiError> {
 }
 
 async fn rollout(txn: &mut Txn, index: usize, id: Id, request: Rollout) -> Result<Vec<u8>, ApiError> {
-    let steps_left = txn.steps_left;
+    let steps_left = txn.left.steps;
     let effort =
         if request.max_steps().min(steps_left) > LIGHT_ROLLOUT_MOVES { Effort::Heavy } else { Effort::Light };
     let rolled = txn.call(id, effort, move |game: &mut Match, journal, context| {
