@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bots::Bot;
 use crate::config::{Config, ConfigError, ConfigOption};
+use crate::playouts::Playouts;
 use crate::rng::{Rng, Seed};
 
 pub const MAX_SEATS: usize = 9;
@@ -82,7 +83,7 @@ pub struct GameType {
 /// A game in progress. The same config, seed and actions always give the same game.
 ///
 /// The `write_*` methods append compact JSON to `out` without allocating.
-pub trait Game: Any + Send + Sync {
+pub trait Game: Any + Playouts + Send + Sync {
     fn boxed_clone(&self) -> Box<dyn Game>;
 
     fn num_players(&self) -> usize;
@@ -126,4 +127,7 @@ pub trait Game: Any + Send + Sync {
 
     /// Replaces every card that has not been dealt yet, those of later hands too.
     fn reshuffle(&mut self, _seed: &Seed) {}
+
+    /// Replaces every card that `seat` has not seen. Games that look alike to it become the same game.
+    fn resample(&mut self, _seat: Seat, _seed: &Seed) {}
 }

@@ -8,11 +8,13 @@ mod game;
 pub mod go;
 pub mod json;
 mod play;
+mod playouts;
 pub mod poker;
 mod rng;
 
 pub use game::{Action, Game, GameType, IllegalAction, MAX_SEATS, Outcome, Returns, Seat, View};
 pub use play::{Event, Play, RestoreError, Setup};
+pub use playouts::{Playouts, Tally};
 pub use rng::{Rng, Seed};
 
 /// Every game, in the order that `/v1/games` lists them.

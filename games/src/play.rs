@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Config, ConfigError};
-use crate::game::{Action, Game, GameType, View};
+use crate::game::{Action, Game, GameType, Seat, View};
 use crate::json::Json;
 use crate::rng::Seed;
 
@@ -25,6 +25,7 @@ pub struct Setup {
 pub enum Event {
     Move(Action),
     Reshuffle(Box<Seed>),
+    Resample(Seat, Box<Seed>),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -133,6 +134,7 @@ impl Play {
                 self.ply += 1;
             }
             Event::Reshuffle(seed) => self.game.reshuffle(seed),
+            Event::Resample(seat, seed) => self.game.resample(*seat, seed),
         }
         self.events.push(event);
     }

@@ -3,13 +3,14 @@
 use simulate_common::api::{ApiError, Command, Id, Kind, Operation};
 
 use crate::txn::Txn;
-use crate::{matches, replies};
+use crate::{matches, replies, search};
 
 /// Runs one operation, and returns the bytes of its result.
 pub async fn execute(txn: &mut Txn, operation: Operation) -> Result<Vec<u8>, ApiError> {
     let Operation { index, id, makes, command } = operation;
     match command {
         Command::Match(command) => matches::execute(txn, index, id, makes, command).await,
+        Command::Peek(request) => search::peek(txn, index, id, *request).await,
         Command::Reply(command) => replies::execute(txn, id, command).await,
     }
 }

@@ -16,6 +16,7 @@ mod pool;
 mod recovery;
 mod replies;
 mod run;
+mod search;
 mod service;
 mod settings;
 mod shard;

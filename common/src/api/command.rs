@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 use simulate_games::Seed;
 
 use super::matches::MatchCommand;
+use super::search::Peek;
 use super::{Budgets, Id};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Command {
     Match(MatchCommand),
+    Peek(Box<Peek>),
     Reply(ReplyCommand),
 }
 
@@ -33,7 +35,10 @@ pub enum Steps {
 
 impl Command {
     pub fn demands(&self) -> Budgets<Steps> {
-        Budgets { steps: self.steps(), ..Budgets::all(Steps::Free) }
+        match self {
+            Self::Peek(peek) => peek.demands(),
+            _ => Budgets { steps: self.steps(), ..Budgets::all(Steps::Free) },
+        }
     }
 
     pub fn steps(&self) -> Steps {

@@ -6,6 +6,7 @@ use simulate_games::json::excerpt;
 use simulate_games::{GAMES, GameType, MAX_SEATS};
 use utoipa::ToSchema;
 
+use super::search::Resample;
 use super::{ActionText, ApiError, Code, MAX_NAME_CHARS, Steps, ViewName, Whole};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +41,9 @@ impl MatchCommand {
                 (None, Some(actions)) if actions.is_empty() => Err(ApiError::invalid("'actions' is empty")),
                 _ => Ok(()),
             },
+            Self::Fork(Fork { reshuffle_seed: Some(_), resample: Some(_), .. }) => Err(ApiError::invalid(
+                "give 'resample' or 'reshuffle_seed', not both: resampling redraws the undealt cards too",
+            )),
             _ => Ok(()),
         }
     }
@@ -141,6 +145,7 @@ impl Rollout {
 pub struct Fork {
     /// Poker: replaces the copy's undealt cards, those of later hands too.
     pub reshuffle_seed: Option<Whole>,
+    pub resample: Option<Resample>,
     pub view: Option<ViewName>,
 }
 

@@ -198,4 +198,8 @@ impl Game for Poker {
         self.hand.redraw(everyone, &seed.derive(b"redo", self.hand_number));
         self.seed = *seed;
     }
+
+    fn resample(&mut self, seat: Seat, seed: &Seed) {
+        self.redraw_unseen(seat, seed);
+    }
 }

@@ -10,6 +10,7 @@ mod hand;
 mod observation;
 mod pots;
 mod rating;
+mod resample;
 mod seats;
 mod settings;
 mod sight;

@@ -9,8 +9,8 @@ use utoipa::{IntoParams, OpenApi};
 
 use super::batch::{Field, LABEL, add_operation};
 
-const NO_MATCH: &str = "`not_found`: no match has this id.";
-const ID: Field = Field {
+pub const NO_MATCH: &str = "`not_found`: no match has this id.";
+pub const ID: Field = Field {
     name: "id",
     required: true,
     description: "A match's id, or `@label` for one made earlier in the batch.",
@@ -36,7 +36,7 @@ pub fn document() -> Document {
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Path)]
-struct MatchId {
+pub struct MatchId {
     /// The match's id.
     id: String,
 }

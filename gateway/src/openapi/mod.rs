@@ -7,6 +7,7 @@ mod batch;
 mod conventions;
 mod matches;
 mod reference;
+mod search;
 mod server;
 
 use std::sync::LazyLock;
@@ -23,6 +24,7 @@ use crate::http::Reply;
 const FEATURES: &[fn() -> Document] = &[
     batch::document, //
     matches::document,
+    search::document,
     server::document,
 ];
 

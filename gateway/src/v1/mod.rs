@@ -4,6 +4,7 @@ mod batch;
 mod call;
 mod games;
 mod matches;
+mod search;
 mod single;
 mod verb;
 
@@ -18,6 +19,7 @@ use crate::Gateway;
 /// Every `op` of a batch.
 const VERBS: &[&[&Verb]] = &[
     matches::VERBS, //
+    search::VERBS,
 ];
 
 pub fn routes() -> Router<Arc<Gateway>> {
@@ -25,4 +27,5 @@ pub fn routes() -> Router<Arc<Gateway>> {
         .route("/v1/batch", post(batch::batch))
         .merge(games::routes())
         .merge(matches::routes())
+        .merge(search::routes())
 }

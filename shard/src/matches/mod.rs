@@ -36,7 +36,7 @@ pub async fn execute(
             result
         }
         MatchCommand::Rollout(request) => rollout(txn, index, id, request).await,
-        MatchCommand::Fork(request) => fork(txn, id, makes.expect("a fork has an id"), request).await,
+        MatchCommand::Fork(request) => fork(txn, index, id, makes.expect("a fork has an id"), request).await,
         MatchCommand::Delete(_) => delete(txn, id).await,
     }
 }
@@ -72,10 +72,13 @@ async fn rollout(txn: &mut Txn, index: usize, id: Id, request: Rollout) -> Resul
     Ok(out)
 }
 
-async fn fork(txn: &mut Txn, id: Id, copy_id: Id, request: Fork) -> Result<Vec<u8>, ApiError> {
+async fn fork(txn: &mut Txn, index: usize, id: Id, copy_id: Id, request: Fork) -> Result<Vec<u8>, ApiError> {
     let forked = txn.call(id, Effort::Light, move |game: &mut Match, _, context| {
         let view = game.view(request.view)?;
-        let copy = game.fork(id, request.reshuffle_seed.map(|seed| Seed::from(seed.0)), context.now_ms);
+        let mut copy = game.fork(id, request.reshuffle_seed.map(|seed| Seed::from(seed.0)), context.now_ms);
+        if let Some(resample) = request.resample {
+            crate::search::resample(&mut copy, resample, &context.seed(index))?;
+        }
         let out = copy.state(copy_id, view, context.format).whole_reply();
         Ok((copy, out))
     });

@@ -7,6 +7,7 @@ pub mod boards;
 pub mod catalogue;
 pub mod operations;
 pub mod poker;
+pub mod search;
 pub mod state;
 
 pub use catalogue::{GameDescription, GameList, Health};

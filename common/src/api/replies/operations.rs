@@ -2,6 +2,7 @@
 
 use utoipa::ToSchema;
 
+use super::search::PeekedLine;
 use super::state::{BotAction, State};
 use crate::api::ApiError;
 
@@ -65,7 +66,7 @@ pub struct OperationResult {
     /// It succeeded, and was then undone with the rest of an atomic batch.
     #[schema(required = false)]
     pub rolled_back: bool,
-    /// From every operation on a match but `delete`.
+    /// From every operation on a match but `peek` and `delete`.
     #[schema(required = false)]
     pub state: State,
     /// From `act` and `rollout`: what they added to each seat's `returns`.
@@ -79,7 +80,10 @@ pub struct OperationResult {
     /// From `rollout`: the random moves that were played.
     #[schema(required = false)]
     pub actions: Vec<String>,
-    /// From `rollout`: the request's time limit stopped it.
+    /// From `peek`.
+    #[schema(required = false)]
+    pub lines: Vec<PeekedLine>,
+    /// From `rollout` and `peek`: the request's time limit stopped it.
     #[schema(required = false)]
     pub truncated: bool,
     /// From `delete`.
