@@ -6,12 +6,14 @@ import os
 from collections.abc import Callable
 
 import json_api
+import search
 from harness import Cluster, Lab
 from meter import Figures
 
 ROWS: dict[str, Callable[[Cluster, float], Figures]] = {
     "chess-batches": json_api.chess_batches,
     "single-move": json_api.single_move,
+    **search.ROWS,
 }
 
 
