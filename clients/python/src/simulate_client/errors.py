@@ -11,6 +11,21 @@ class ConnectionFailed(SimulateError):
     """The server could not be reached, and nothing was applied."""
 
 
+class BatchInterrupted(SimulateError):
+    """A batch took several requests, and one failed after others were saved. `__cause__` is its error.
+
+    `results` has one entry for each operation: `None` for those of the failed request and of later ones.
+    """
+
+    def __init__(self, results: list[Any]) -> None:
+        super().__init__(results)
+        self.results = results
+
+    def __str__(self) -> str:
+        done = sum(result is not None for result in self.results)
+        return f"a request failed after {done} of {len(self.results)} operations had run: {self.__cause__}"
+
+
 class ApiError(SimulateError):
     """A refusal. `status` is `None` for an operation inside a batch, and `code` where the server gave none."""
 
@@ -21,6 +36,8 @@ class ApiError(SimulateError):
         self.message = message
         self.code = code
         self.status = status
+        self.reply: Any = None
+        """For an operation inside a batch, the whole batch's reply."""
 
     def __init_subclass__(cls, code: str | None = None) -> None:
         if code is not None:
