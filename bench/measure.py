@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import json_api
 import search
+import vectors
 from harness import Cluster, Lab
 from meter import Figures
 
@@ -14,6 +15,7 @@ ROWS: dict[str, Callable[[Cluster, float], Figures]] = {
     "chess-batches": json_api.chess_batches,
     "single-move": json_api.single_move,
     **search.ROWS,
+    **vectors.ROWS,
 }
 
 

@@ -74,6 +74,8 @@ pub struct GameType {
     pub reasons: &'static [&'static str],
     #[serde(serialize_with = "crate::config::serialize_options")]
     pub config: &'static [ConfigOption],
+    #[serde(serialize_with = "crate::tensors::serialize_with_defaults")]
+    pub tensors: &'static crate::tensors::Encoding,
     #[serde(skip)]
     pub start: Start,
     #[serde(skip)]

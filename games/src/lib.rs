@@ -11,6 +11,8 @@ mod play;
 mod playouts;
 pub mod poker;
 mod rng;
+pub mod tensors;
+pub mod vector;
 
 pub use game::{Action, Game, GameType, IllegalAction, MAX_SEATS, Outcome, Returns, Seat, View};
 pub use play::{Event, Play, RestoreError, Setup};

@@ -12,6 +12,7 @@ pub async fn execute(txn: &mut Txn, operation: Operation) -> Result<Vec<u8>, Api
         Command::Match(command) => matches::execute(txn, index, id, makes, command).await,
         Command::Peek(request) => search::peek(txn, index, id, *request).await,
         Command::Reply(command) => replies::execute(txn, id, command).await,
+        Command::Vector(command) => crate::vectors::execute(txn, index, id, command).await,
     }
 }
 
@@ -19,5 +20,6 @@ pub async fn execute(txn: &mut Txn, operation: Operation) -> Result<Vec<u8>, Api
 pub async fn expire(txn: &mut Txn, id: Id) -> Result<(), ApiError> {
     match id.kind() {
         Kind::Match | Kind::Reply => txn.delete(id).await,
+        Kind::Vector | Kind::VectorMemory => crate::vectors::delete(txn, id).await,
     }
 }

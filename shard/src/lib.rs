@@ -22,6 +22,7 @@ mod settings;
 mod shard;
 mod snapshots;
 mod txn;
+mod vectors;
 
 pub use service::service;
 pub use settings::ShardSettings;

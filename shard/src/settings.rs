@@ -28,6 +28,23 @@ pub struct ShardSettings {
     /// Bytes of storage for the replies that this shard keeps under an Idempotency-Key
     #[arg(long, env = "SIMULATE_MAX_REPLY_BYTES", default_value_t = 256 << 20)]
     pub max_reply_bytes: u64,
+
+    /// How long a vector may be idle before it is deleted, unless --match-ttl is shorter
+    #[arg(long, env = "SIMULATE_VECTOR_TTL", default_value = "24h", value_parser = lifetime)]
+    pub vector_ttl: Duration,
+
+    /// Games in one vector. Each also counts towards --max-matches
+    #[arg(long, env = "SIMULATE_MAX_VECTOR_GAMES", default_value_t = 65_536)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=simulate_games::vector::MAX_GAMES as i64))]
+    pub max_vector_games: u32,
+
+    /// Bytes of memory that this shard's vectors may claim together
+    #[arg(long, env = "SIMULATE_MAX_VECTOR_BYTES", default_value_t = 4 << 30)]
+    pub max_vector_bytes: u64,
+
+    /// Cells of observations in a vector's frame, when it is asked for as JSON
+    #[arg(long, env = "SIMULATE_MAX_JSON_CELLS", default_value_t = 1 << 23)]
+    pub max_json_cells: usize,
 }
 
 impl ShardSettings {
@@ -36,6 +53,7 @@ impl ShardSettings {
         match pool {
             Pool::Matches => (self.max_matches, "matches"),
             Pool::ReplyBytes => (self.max_reply_bytes, "bytes of replies under an Idempotency-Key"),
+            Pool::VectorBytes => (self.max_vector_bytes, "bytes of vectors"),
         }
     }
 }

@@ -163,6 +163,12 @@ impl Txn {
         Ok(())
     }
 
+    /// Throws away an entity that a job left half changed. The next use restores it as it was last committed, so
+    /// this transaction must have put nothing in its journal.
+    pub fn forget(&mut self, id: Id) {
+        self.checkouts.get_mut(&id).expect("a job has run on it").holder = Holder::Asleep;
+    }
+
     /// Whether the entity's time has run out. Asking is not activity.
     pub async fn is_due(&mut self, id: Id) -> Result<bool, ApiError> {
         Ok(match self.find(id).await? {

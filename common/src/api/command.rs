@@ -15,6 +15,7 @@ pub enum Command {
     Match(MatchCommand),
     Peek(Box<Peek>),
     Reply(ReplyCommand),
+    Vector(super::vectors::VectorCommand),
 }
 
 /// The two halves of `Idempotency-Key`. The fingerprint tells one request from another.

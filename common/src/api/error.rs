@@ -21,6 +21,7 @@ pub enum Code {
     RequestTimeout,
     NotYourTurn,
     PlyMismatch,
+    StepMismatch,
     GameOver,
     SessionMatch,
     Skipped,
@@ -47,7 +48,7 @@ impl Code {
             Self::NotYourTurn | Self::PlyMismatch | Self::GameOver | Self::SessionMatch | Self::Skipped => {
                 409
             }
-            Self::IdempotencyConflict | Self::ReplyNotKept => 409,
+            Self::IdempotencyConflict | Self::ReplyNotKept | Self::StepMismatch => 409,
             Self::BatchTooLarge | Self::StepBudgetExceeded => 413,
             Self::IllegalAction => 422,
             Self::Internal => 500,

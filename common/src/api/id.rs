@@ -14,18 +14,24 @@ pub enum Kind {
     Match = 1,
     /// A reply that is kept under an `Idempotency-Key`.
     Reply = 2,
+    Vector = 4,
+    /// A vector's claim on its shard's memory.
+    VectorMemory = 15,
 }
 
 impl Kind {
     const ALL: &[Self] = &[
         Self::Match, //
         Self::Reply,
+        Self::Vector,
+        Self::VectorMemory,
     ];
 
     fn prefix(self) -> &'static str {
         match self {
             Self::Match => "m_",
             Self::Reply => "r_",
+            Self::Vector | Self::VectorMemory => "v_",
         }
     }
 
@@ -34,6 +40,7 @@ impl Kind {
         match self {
             Self::Match => "match",
             Self::Reply => "saved reply",
+            Self::Vector | Self::VectorMemory => "vector",
         }
     }
 
@@ -42,6 +49,8 @@ impl Kind {
         match self {
             Self::Match => Pool::Matches,
             Self::Reply => Pool::ReplyBytes,
+            Self::Vector => Pool::Matches,
+            Self::VectorMemory => Pool::VectorBytes,
         }
     }
 }

@@ -11,6 +11,7 @@ pub mod replies;
 pub mod search;
 mod time;
 mod values;
+pub mod vectors;
 
 pub use budget::{Budget, Budgets};
 pub use command::{Command, Format, Operation, ReplyCommand, Steps, Work};

@@ -42,6 +42,7 @@ pub struct Lease {
 pub enum Pool {
     Matches = 0,
     ReplyBytes = 1,
+    VectorBytes = 7,
 }
 
 /// An amount of each [`Pool`], with room for later ones.

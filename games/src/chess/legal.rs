@@ -45,6 +45,11 @@ impl LegalMoves {
         (self.origins.flip_diagonal() & Bitboard((1 << from.flip_diagonal() as u32) - 1)).count()
     }
 
+    /// Where one of the mover's pieces may go.
+    pub fn targets_of(&self, from: Square) -> Bitboard {
+        self.targets[self.slot(from)]
+    }
+
     pub fn contains(&self, Uci { from, to, promotion }: Uci) -> bool {
         self.origins.contains(from)
             && self.targets[self.slot(from)].contains(to)

@@ -7,6 +7,7 @@ mod observation;
 mod parse;
 mod refusal;
 mod repetition;
+mod tensors;
 mod uci;
 
 use shakmaty::{Color, Position};
@@ -65,6 +66,7 @@ pub static CHESS: GameType = GameType {
             secret: false,
         },
     ],
+    tensors: &tensors::ENCODING,
     start: |config, _, _| Ok(Box::new(Chess::new(config)?)),
     bots: bots::BOTS,
 };

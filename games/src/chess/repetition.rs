@@ -46,6 +46,11 @@ impl Repetitions {
         alike >= 2 && self.earlier_occurrences(board) >= 2
     }
 
+    /// How often `board` has stood before with the same side to move.
+    pub fn times_before(&self, board: &Board) -> usize {
+        if self.earlier.contains(&self.hash) { self.earlier_occurrences(board) } else { 0 }
+    }
+
     fn earlier_occurrences(&self, board: &Board) -> usize {
         let (mut earlier, mut occurrences) = (board.clone(), 0);
         for (plies_ago, (from, to)) in (1..).zip(self.steps.iter().rev()) {

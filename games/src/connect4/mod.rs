@@ -1,6 +1,7 @@
 //! Connect Four on bitboards. An [`Action`] is the number of its column.
 
 mod bots;
+mod tensors;
 
 use arrayvec::ArrayVec;
 
@@ -23,6 +24,7 @@ pub static CONNECT4: GameType = GameType {
     action_format: "A column from 0 (left) to 6, as a string or an integer.",
     reasons: &[FOUR_IN_A_ROW, BOARD_FULL],
     config: &[],
+    tensors: &tensors::ENCODING,
     start: |config, _, _| {
         Options::new(config, CONNECT4.config)?;
         Ok(Box::new(Connect4::default()))

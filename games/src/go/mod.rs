@@ -8,6 +8,7 @@ mod observation;
 mod options;
 mod position;
 mod superko;
+mod tensors;
 
 pub use bitboard::{Bitboard, Point};
 pub use position::Colour;
@@ -37,6 +38,7 @@ pub static GO: GameType = GameType {
                     bottom. Or pass, or resign. Any case.",
     reasons: &[TWO_PASSES, RESIGNATION, MAX_MOVES],
     config: OPTIONS,
+    tensors: &tensors::ENCODING,
     start: |config, _, _| Ok(Box::new(Go::new(config)?)),
     bots: bots::BOTS,
 };

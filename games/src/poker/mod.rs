@@ -15,6 +15,7 @@ mod seats;
 mod settings;
 mod sight;
 mod strategy;
+mod tensors;
 
 pub use cards::{Card, Category, Strength};
 pub use deal::{Deal, KnownCards};
@@ -45,6 +46,7 @@ pub static POKER: GameType = GameType {
                     half_pot, pot or max. raise alone is raise:min, and bet means raise.",
     reasons: &[game::HANDS_COMPLETE, game::LAST_PLAYER_STANDING],
     config: settings::OPTIONS,
+    tensors: &tensors::ENCODING,
     start: |config, agents, seed| Ok(Box::new(Poker::new(config, agents, seed)?)),
     bots: bots::BOTS,
 };

@@ -9,6 +9,7 @@ mod matches;
 mod reference;
 mod search;
 mod server;
+mod vectors;
 
 use std::sync::LazyLock;
 
@@ -25,6 +26,7 @@ const FEATURES: &[fn() -> Document] = &[
     batch::document, //
     matches::document,
     search::document,
+    vectors::document,
     server::document,
 ];
 

@@ -6,6 +6,7 @@ mod games;
 mod matches;
 mod search;
 mod single;
+mod vectors;
 mod verb;
 
 use std::sync::Arc;
@@ -28,4 +29,5 @@ pub fn routes() -> Router<Arc<Gateway>> {
         .merge(games::routes())
         .merge(matches::routes())
         .merge(search::routes())
+        .merge(vectors::routes())
 }

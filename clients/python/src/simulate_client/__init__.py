@@ -20,11 +20,14 @@ from .errors import (
     SessionMatch,
     SimulateError,
     StepBudgetExceeded,
+    StepMismatch,
     TimeBudgetExceeded,
     Unavailable,
     UnknownGame,
     UnknownLabel,
 )
+from .frames import Frame
+from .vector_env import VectorEnv
 
 __all__ = [
     "ApiError",
@@ -34,6 +37,7 @@ __all__ = [
     "Capacity",
     "Client",
     "ConnectionFailed",
+    "Frame",
     "GameOver",
     "HiddenInformation",
     "IllegalAction",
@@ -47,9 +51,11 @@ __all__ = [
     "SessionMatch",
     "SimulateError",
     "StepBudgetExceeded",
+    "StepMismatch",
     "TimeBudgetExceeded",
     "Unavailable",
     "UnknownGame",
     "UnknownLabel",
+    "VectorEnv",
     "evaluate",
 ]

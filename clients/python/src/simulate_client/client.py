@@ -6,9 +6,10 @@ from .calls import CatalogueCalls, MatchCalls, SessionCalls
 from .evaluation import EvaluationCalls, Opponent, Policy
 from .plans import Json
 from .transport import AsyncTransport, Transport
+from .vectors import VectorCalls
 
 
-class _Calls(CatalogueCalls, MatchCalls, SessionCalls, EvaluationCalls):
+class _Calls(CatalogueCalls, MatchCalls, SessionCalls, EvaluationCalls, VectorCalls):
     pass
 
 

@@ -86,6 +86,10 @@ class PlyMismatch(ApiError, code="ply_mismatch"):
     """The match is not at `expect_ply`."""
 
 
+class StepMismatch(ApiError, code="step_mismatch"):
+    """The vector is not at `expect_step`."""
+
+
 class GameOver(ApiError, code="game_over"):
     """The match is finished."""
 

@@ -38,6 +38,8 @@ pub struct GameDescription {
     pub reasons: Vec<String>,
     /// The options of `config`, by name.
     pub config: BTreeMap<String, GameOption>,
+    /// How vectors show the game, with the sizes of its default options.
+    pub tensors: super::vectors::Tensors,
 }
 
 #[derive(ToSchema)]

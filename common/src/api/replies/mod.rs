@@ -9,6 +9,7 @@ pub mod operations;
 pub mod poker;
 pub mod search;
 pub mod state;
+pub mod vectors;
 
 pub use catalogue::{GameDescription, GameList, Health};
 pub use operations::{ActReply, BatchReply, DeleteReply, ErrorReply, RolloutReply};

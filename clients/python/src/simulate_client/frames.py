@@ -1,0 +1,113 @@
+"""A vector's reply. It stays packed until an array is asked for."""
+
+import json
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .plans import Json
+
+DTYPES = {"BOOL": "?", "U8": "u1", "U16": "<u2", "I64": "<i8", "F32": "<f4"}
+# NTH_BIT[8 * byte + n] is the place of the byte's nth set bit.
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+NTH_BIT = np.argsort(1 - _BITS, axis=1, kind="stable").ravel()
+
+
+def read_tensors(body: bytes) -> dict[str, NDArray[Any]]:
+    """Read-only views of a safetensors body, whose own library would copy each."""
+    start = 8 + int.from_bytes(body[:8], "little")
+    return {
+        name: np.frombuffer(
+            body, DTYPES[entry["dtype"]], math.prod(entry["shape"]), start + entry["data_offsets"][0]
+        ).reshape(entry["shape"])
+        for name, entry in json.loads(body[8:start]).items()
+    }
+
+
+def write_actions(actions: NDArray[np.integer[Any]]) -> bytes:
+    data = actions.astype("<i8", copy=False).tobytes()
+    header = json.dumps({"actions": {"dtype": "I64", "shape": actions.shape, "data_offsets": [0, len(data)]}})
+    return len(header).to_bytes(8, "little") + header.encode() + data
+
+
+def _unpack(packed: NDArray[np.uint8], count: int) -> NDArray[np.uint8]:
+    return np.unpackbits(packed, axis=1, count=count, bitorder="little")
+
+
+class Frame:
+    """Where a vector's games stand, and what its last step did. Arrays have one row for each game.
+
+    Attributes:
+        step: The next request's `expect_step`.
+        seat: The seat to move.
+        rewards: What each seat gained in the step.
+        terminated: The rules ended the episode, and the game has begun its next.
+        truncated: A limit on its moves did.
+    """
+
+    def __init__(self, body: bytes, layout: Json) -> None:
+        """`layout` is the vector's `tensors`."""
+        self._layout = layout
+        self._tensors = tensors = read_tensors(body)
+        self.step = int(tensors["step"])
+        self.seat: NDArray[np.int64] = tensors["seat"].astype(np.int64)
+        self.rewards: NDArray[np.float32] = tensors["rewards"].copy()
+        self.terminated: NDArray[np.bool_] = tensors["terminated"].copy()
+        self.truncated: NDArray[np.bool_] = tensors["truncated"].copy()
+
+    @cached_property
+    def observations(self) -> NDArray[Any]:
+        """For the seat to move: `uint8` planes in board games, `float32` in poker."""
+        return self._observations("bits", "amounts")
+
+    @cached_property
+    def final_observations(self) -> NDArray[Any]:
+        """One row for each game that ended, in order, for the seat that you moved."""
+        return self._observations("final_bits", "final_amounts")
+
+    @property
+    def skipped_rewards(self) -> NDArray[np.float32] | None:
+        """What each seat gained in episodes that ended before you had a move, if there were any."""
+        skipped = self._tensors.get("skipped_rewards")
+        return None if skipped is None else skipped.copy()
+
+    def _observations(self, bits: str, amounts: str) -> NDArray[Any]:
+        cells = _unpack(self._tensors[bits], self._layout["bits"])
+        if self._layout["amounts"]:
+            return np.concatenate([cells, self._tensors[amounts]], axis=1, dtype=np.float32)
+        return cells.reshape(len(cells), *self._layout["shape"])
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """True at each legal action index."""
+        games, width = len(self.seat), self._layout["num_actions"]
+        if self._layout["legal"] == "mask":
+            return _unpack(self._tensors["legal_mask"], width).view(np.bool_)
+        masks = np.zeros((games, width), np.bool_)
+        masks[np.repeat(np.arange(games), self._tensors["legal_counts"]), self._tensors["legal_actions"]] = True
+        return masks
+
+    def sample_legal_actions(self, rng: np.random.Generator) -> NDArray[np.int64]:
+        """A uniform choice among each game's legal actions, without building their masks."""
+        if self._layout["legal"] == "list":
+            ranks = _draw(np.cumsum(self._tensors["legal_counts"], dtype=np.int64), rng)
+            return self._tensors["legal_actions"][ranks].astype(np.int64)
+        games, width = self._tensors["legal_mask"].shape
+        packed = self._tensors["legal_mask"].ravel()
+        counts = np.bitwise_count(packed)
+        running = np.cumsum(counts, dtype=np.int32)
+        ranks = _draw(running[width - 1 :: width], rng).astype(np.int32)
+        rows = np.arange(games)
+        places = rows if width == 1 else np.searchsorted(running, ranks, side="right")
+        bits = NTH_BIT[8 * packed[places].astype(np.int32) + ranks - running[places] + counts[places]]
+        actions: NDArray[np.int64] = 8 * (places - width * rows) + bits
+        return actions
+
+
+def _draw(ends: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int64]:
+    """With all games' legal actions in one list, where each game's end at `ends`: the place of one for each game."""
+    counts = np.diff(ends, prepend=0)
+    places: NDArray[np.int64] = ends - counts + (rng.random(len(ends)) * counts).astype(np.int64)
+    return places
