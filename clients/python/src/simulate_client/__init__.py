@@ -1,5 +1,6 @@
 """A client for simulate, which serves chess, Go, poker and Connect Four over HTTP."""
 
+from .aec import PettingZooEnv
 from .client import AsyncClient, Client, evaluate
 from .errors import (
     ApiError,
@@ -46,6 +47,7 @@ __all__ = [
     "NotFound",
     "NotYourTurn",
     "OutcomeUnknown",
+    "PettingZooEnv",
     "PlyMismatch",
     "ReplyNotKept",
     "SessionMatch",
