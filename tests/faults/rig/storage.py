@@ -1,0 +1,124 @@
+"""Reads and alters either store directly, by the layout in `docs/storage.md`."""
+
+import sqlite3
+import zlib
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from harness import PARTITIONS, Cluster, Deployment, Redis, Server, wait_until
+
+_DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
+_MATCH_KIND = b"\x01"
+_LOG_KEYS = 1 << 48
+
+
+def id_bytes(match: str) -> bytes:
+    bits = sum(_DIGITS.index(digit) << 5 * place for place, digit in enumerate(reversed(match.removeprefix("m_"))))
+    return _MATCH_KIND + bits.to_bytes(15)
+
+
+def partition_of(match: str) -> int:
+    return (int.from_bytes(id_bytes(match)[1:3]) >> 6) % PARTITIONS
+
+
+def in_format(stored: bytes, version: int) -> bytes:
+    """A record or snapshot with another version number, and a checksum to match."""
+    body = bytes([version]) + stored[1:-4]
+    return body + zlib.crc32(body).to_bytes(4, "little")
+
+
+class Counts(NamedTuple):
+    records: int
+    snapshots: int
+    timers: int
+
+
+class RedisStorage:
+    def __init__(self, store: Redis) -> None:
+        self.client: Any = store.client
+
+    def counts(self) -> Counts:
+        pipeline = self.client.pipeline()
+        for partition in range(PARTITIONS):
+            pipeline.llen(f"simulate:{partition}:log")
+            pipeline.hlen(f"simulate:{partition}:snapshots")
+            pipeline.zcard(f"simulate:{partition}:timers")
+        sizes = pipeline.execute()
+        return Counts(*(sum(sizes[part::3]) for part in range(3)))
+
+    def epoch(self, match: str) -> int:
+        return int(self.client.hget(f"simulate:{partition_of(match)}:state", "epoch"))
+
+    def log(self, match: str) -> list[bytes]:
+        return list(self.client.lrange(f"simulate:{partition_of(match)}:log", 0, -1))
+
+    def replace_last_record(self, match: str, record: bytes | None) -> None:
+        log = f"simulate:{partition_of(match)}:log"
+        self.client.rpop(log)
+        if record is not None:
+            self.client.rpush(log, record)
+
+    def abandon_log(self, match: str) -> None:
+        """The manual's last resort."""
+        state = f"simulate:{partition_of(match)}:state"
+        self.client.delete(f"simulate:{partition_of(match)}:log")
+        self.client.hset(state, "trimmed", self.client.hget(state, "head"))
+
+    def snapshot(self, match: str) -> bytes | None:
+        snapshot: bytes | None = self.client.hget(f"simulate:{partition_of(match)}:snapshots", id_bytes(match))
+        return snapshot
+
+    def replace_snapshot(self, match: str, snapshot: bytes) -> None:
+        self.client.hset(f"simulate:{partition_of(match)}:snapshots", id_bytes(match), snapshot)
+
+    def set_format(self, version: int) -> None:
+        self.client.hset("simulate:meta", "format", version)
+
+
+class EmbeddedStorage:
+    def __init__(self, server: Server) -> None:
+        self.path = server.data_dir / "simulate.db"
+
+    def run(self, statement: str, *values: object) -> list[Any]:
+        """The first column."""
+        with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database:
+            return [row[0] for row in database.execute(statement, values)]
+
+    def counts(self) -> Counts:
+        return Counts(*(self.run(f"SELECT count(*) FROM {table}")[0] for table in ("log", "snapshots", "timers")))
+
+    def log(self, match: str) -> list[bytes]:
+        return self.run(f"SELECT record FROM log WHERE key / {_LOG_KEYS} = ? ORDER BY key", partition_of(match))
+
+    def replace_last_record(self, match: str, record: bytes | None) -> None:
+        [key] = self.run(f"SELECT number * {_LOG_KEYS} + head FROM partitions WHERE number = ?", partition_of(match))
+        if record is None:
+            self.run("DELETE FROM log WHERE key = ?", key)
+        else:
+            self.run("UPDATE log SET record = ? WHERE key = ?", record, key)
+
+    def abandon_log(self, match: str) -> None:
+        """The manual's last resort."""
+        self.run("DELETE FROM log WHERE key >> 48 = ?", partition_of(match))
+        self.run("UPDATE partitions SET trimmed = head WHERE number = ?", partition_of(match))
+
+    def snapshot(self, match: str) -> bytes | None:
+        return next(iter(self.run("SELECT snapshot FROM snapshots WHERE id = ?", id_bytes(match))), None)
+
+    def replace_snapshot(self, match: str, snapshot: bytes) -> None:
+        self.run("UPDATE snapshots SET snapshot = ? WHERE id = ?", snapshot, id_bytes(match))
+
+    def set_format(self, version: int) -> None:
+        self.run("UPDATE meta SET value = ? WHERE name = 'format'", version)
+
+
+Storage = RedisStorage | EmbeddedStorage
+
+
+def storage_of(deployment: Deployment) -> Storage:
+    return RedisStorage(deployment.redis) if isinstance(deployment, Cluster) else EmbeddedStorage(deployment)
+
+
+def wait_trimmed(deployment: Deployment) -> None:
+    storage = storage_of(deployment)
+    wait_until(lambda: storage.counts().records == 0, "the logs to be trimmed")
