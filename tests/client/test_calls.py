@@ -62,6 +62,12 @@ def test_the_url_as_people_write_it(connect, serve, spelling):
     assert connect(spelling.format(serve.address)).game("go")["name"] == "go"
 
 
+@pytest.mark.parametrize("url", ["redis://127.0.0.1:1", "http://127.0.0.1:port", "http://me:secret@127.0.0.1:1"])
+def test_a_url_that_cannot_work_is_refused_at_once(url):
+    with pytest.raises(ValueError):
+        sc.Client(url)
+
+
 def test_the_url_from_the_environment(serve, monkeypatch):
     monkeypatch.setenv("SIMULATE_URL", serve.url)
     with sc.Client() as client:

@@ -58,6 +58,18 @@ def test_a_request_without_a_guard_is_not_sent_again(connect, proxy):
     assert len(proxy.requests) == 1
 
 
+def test_a_reply_that_is_late_counts_as_lost(connect, lab):
+    server = lab.serve()
+    client = connect(server.url, timeout=0.2)
+    match_id = client.create("connect4")["id"]
+    server.pause()
+    waking = threading.Timer(1, server.resume)
+    waking.start()
+    assert client.act(match_id, 3)["state"]["ply"] == 1
+    waking.join()
+    assert client.get(match_id)["ply"] == 1
+
+
 def test_no_server_is_explained(connect):
     address = free_address()
     with pytest.raises(sc.ConnectionFailed, match=f"cannot reach http://{address}"):

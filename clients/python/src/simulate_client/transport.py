@@ -1,12 +1,17 @@
-"""The only I/O in the package: connections that send requests and run plans."""
+"""The only I/O in the package: connections that send requests and run plans.
+
+The blocking one uses urllib3, which reads a body in one piece. httpx takes five times the CPU for a megabyte frame.
+"""
 
 import asyncio
 import os
+import ssl
 import time
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Self
 
 import httpx
+import urllib3
 
 from .errors import ConnectionFailed, SimulateError
 from .plans import Plan, Request, Response, Result
@@ -14,6 +19,7 @@ from .retries import Attempts, unknown_outcome
 
 DEFAULT_URL = "http://127.0.0.1:8080"
 CONNECT_TIMEOUT_SECONDS = 5.0
+KEPT_CONNECTIONS = 64
 
 
 class _Settings:
@@ -34,26 +40,29 @@ class _Settings:
         """
         url = (url or os.environ.get("SIMULATE_URL") or DEFAULT_URL).strip().rstrip("/").removesuffix("/v1")
         self.url = url if "://" in url else f"http://{url}"
-        if not self.url.lower().startswith(("http://", "https://")):
-            raise ValueError(f"the server's URL must begin with http:// or https://, not {url!r}")
+        parts = urllib3.util.parse_url(self.url)
+        if parts.scheme not in ("http", "https") or not parts.host or parts.auth or parts.query:
+            raise ValueError(f"the server's URL must be like {DEFAULT_URL}, with any credentials in `headers`")
         self.retry_for = retry_for
-        self._open(headers=headers, timeout=httpx.Timeout(timeout, connect=CONNECT_TIMEOUT_SECONDS, pool=None))
+        self._headers = dict(headers or {})
+        self._open(timeout)
 
-    def _open(self, **options: Any) -> None:
+    def _open(self, timeout: float) -> None:
         raise NotImplementedError
 
-    def _failure(self, error: httpx.TransportError) -> SimulateError:
+    def _failure(self, error: Exception, was_sent: bool) -> SimulateError:
         cause = str(error) or type(error).__name__
-        if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
-            return ConnectionFailed(f"cannot reach {self.url} ({cause}): is the server running there?")
-        return unknown_outcome(f"no reply from {self.url} ({cause})")
+        if was_sent:
+            return unknown_outcome(f"no reply from {self.url} ({cause})")
+        return ConnectionFailed(f"cannot reach {self.url} ({cause}): is the server running there?")
 
 
 class Transport(_Settings):
     """Blocking connections to a server. Threads may share one."""
 
-    def _open(self, **options: Any) -> None:
-        self._http = httpx.Client(**options)
+    def _open(self, timeout: float) -> None:
+        limits = urllib3.Timeout(connect=min(timeout, CONNECT_TIMEOUT_SECONDS), read=timeout)
+        self._http = urllib3.PoolManager(maxsize=KEPT_CONNECTIONS, timeout=limits, retries=False)
 
     def send(self, request: Request) -> Response:
         """A successful reply, after any retries. Bodies are bytes both ways, and are not looked into."""
@@ -65,12 +74,19 @@ class Transport(_Settings):
     def _try(self, attempts: Attempts) -> Response | SimulateError:
         request = attempts.request
         try:
-            reply = self._http.request(
-                request.method, self.url + request.path, content=request.body, headers=attempts.headers
+            reply = self._http.urlopen(
+                request.method,
+                self.url + request.path,
+                body=request.body or None,
+                headers=self._headers | attempts.headers,
+                redirect=False,
             )
-        except httpx.TransportError as error:
-            return self._failure(error)
-        return Response(reply.status_code, reply.headers, reply.content)
+        except urllib3.exceptions.HTTPError as error:
+            # A refused connection is a `ConnectTimeoutError` too.
+            unsent = isinstance(error, urllib3.exceptions.ConnectTimeoutError)
+            distrusted = any(isinstance(cause, ssl.SSLCertVerificationError) for cause in error.args)
+            return self._failure(error, was_sent=not (unsent or distrusted))
+        return Response(reply.status, reply.headers, reply.data)
 
     def run(self, plan: Plan[Result]) -> Result:
         try:
@@ -89,7 +105,7 @@ class Transport(_Settings):
             plan.close()
 
     def close(self) -> None:
-        self._http.close()
+        self._http.clear()
 
     def __enter__(self) -> Self:
         return self
@@ -101,8 +117,15 @@ class Transport(_Settings):
 class AsyncTransport(_Settings):
     """`Transport` for asyncio. Tasks of one event loop may share one."""
 
-    def _open(self, **options: Any) -> None:
-        self._http = httpx.AsyncClient(**options)
+    def _open(self, timeout: float) -> None:
+        # As the blocking one does, it connects directly and trusts the system's certificates.
+        self._http = httpx.AsyncClient(
+            headers=self._headers,
+            timeout=httpx.Timeout(timeout, connect=min(timeout, CONNECT_TIMEOUT_SECONDS), pool=None),
+            limits=httpx.Limits(max_connections=KEPT_CONNECTIONS, max_keepalive_connections=KEPT_CONNECTIONS),
+            verify=ssl.create_default_context(),
+            trust_env=False,
+        )
 
     async def send(self, request: Request) -> Response:
         attempts = Attempts(request, self.retry_for)
@@ -117,7 +140,7 @@ class AsyncTransport(_Settings):
                 request.method, self.url + request.path, content=request.body, headers=attempts.headers
             )
         except httpx.TransportError as error:
-            return self._failure(error)
+            return self._failure(error, was_sent=not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout))
         return Response(reply.status_code, reply.headers, reply.content)
 
     async def run(self, plan: Plan[Result]) -> Result:
