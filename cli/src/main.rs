@@ -1,9 +1,11 @@
 //! The one binary.
 
-mod logs;
 mod node;
 mod settings;
 mod startup;
+mod telemetry;
+mod token;
+mod tools;
 
 use std::process::ExitCode;
 
@@ -28,16 +30,27 @@ enum Command {
     Gateway(settings::Gateway),
     /// Run the games of a share of a cluster's partitions
     Shard(settings::Shard),
+    /// Print a cluster's shards and the partitions that they own
+    Status(tools::Status),
+    /// Copy the embedded store to a file, while its server runs or not
+    Backup(tools::Backup),
+    /// Succeed if a URL answers with success, for health checks in a container
+    Probe(tools::Probe),
 }
 
 #[tokio::main]
 async fn main() -> ExitCode {
     let command = Arguments::parse().command;
-    logs::start();
+    // Every HTTP client needs this, and it fails only when it has been done.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let ended = match command {
         Command::Serve(settings) => node::serve(settings).await,
         Command::Gateway(settings) => node::gateway(settings).await,
         Command::Shard(settings) => node::shard(settings).await,
+        Command::Status(settings) => tools::status(settings).await,
+        Command::Backup(settings) => tools::backup(settings),
+        Command::Probe(settings) => tools::probe(settings).await,
     };
     match ended {
         Ok(()) => ExitCode::SUCCESS,

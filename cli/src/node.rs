@@ -3,7 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::get;
 use simulate_common::store::{SqliteStore, Store};
 use simulate_gateway::{Connect, Gateway};
 use simulate_proto::{
@@ -12,15 +15,20 @@ use simulate_proto::{
 use simulate_shard::Shard;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
+use tonic::service::interceptor::InterceptedService;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 
+use crate::telemetry::Telemetry;
+use crate::token::{self, Token};
 use crate::{settings, startup};
 
 /// Once the clients have gone, how long shards are given to hear the last outcomes.
 const LAST_OUTCOMES: Duration = Duration::from_secs(5);
 
 pub async fn serve(settings: settings::Serve) -> Result<()> {
+    let mut telemetry = Telemetry::start("simulate-serve", &settings.telemetry).await?;
+    telemetry.serve(Router::new());
     let listener = startup::listen(&settings.front.listen).await?;
     let store: Arc<dyn Store> = Arc::new(SqliteStore::open(&settings.data_dir, settings.partitions.count)?);
     let shard = Shard::new(store.clone(), "embedded".to_owned(), settings.shard);
@@ -34,9 +42,19 @@ pub async fn serve(settings: settings::Serve) -> Result<()> {
 }
 
 pub async fn gateway(settings: settings::Gateway) -> Result<()> {
+    let mut telemetry = Telemetry::start("simulate-gateway", &settings.telemetry).await?;
+    telemetry.serve(Router::new());
+    let token = settings.token.read()?;
     let listener = startup::listen(&settings.front.listen).await?;
     let store = startup::connect(&settings.redis).await?;
-    front(listener, store, Box::new(simulate_gateway::over_tcp), settings.front).await
+    let connect = Box::new(move |address: &str| {
+        Some(
+            token
+                .iter()
+                .fold(simulate_gateway::over_tcp(address)?, |transport, token| token.present_on(transport)),
+        )
+    });
+    front(listener, store, connect, settings.front).await
 }
 
 async fn front(
@@ -60,7 +78,9 @@ async fn front(
 }
 
 pub async fn shard(settings: settings::Shard) -> Result<()> {
+    let mut telemetry = Telemetry::start("simulate-shard", &settings.telemetry).await?;
     let listener = startup::listen(&settings.listen).await?;
+    let accepted = accepted_tokens(&settings, &listener)?;
     let address = match settings.advertise {
         Some(address) => address,
         None => startup::reachable_address(listener.local_addr()?).await?,
@@ -68,6 +88,7 @@ pub async fn shard(settings: settings::Shard) -> Result<()> {
     let store = startup::connect(&settings.redis).await?;
     let shutdown = startup::shutdown_signal()?;
     tracing::info!("listening on {} as {address}", listener.local_addr()?);
+    telemetry.serve(shard_health(store.clone(), address.clone()));
     let shard = Shard::new(store, address, settings.shard);
     let server = Server::builder()
         .max_frame_size(FRAME_BYTES)
@@ -76,7 +97,7 @@ pub async fn shard(settings: settings::Shard) -> Result<()> {
         .http2_keepalive_interval(Some(PING_INTERVAL))
         .http2_keepalive_timeout(Some(PING_TIMEOUT))
         .serve_with_incoming(
-            simulate_shard::service(shard.clone()),
+            InterceptedService::new(simulate_shard::service(shard.clone()), token::check(accepted)),
             TcpIncoming::from(listener).with_nodelay(Some(true)),
         );
     // Once its partitions are handed over, whatever is still running here is fenced, and its gateway tries again.
@@ -84,4 +105,30 @@ pub async fn shard(settings: settings::Shard) -> Result<()> {
         ended = tokio::spawn(server) => Ok(ended??),
         ended = tokio::spawn(shard.run(shutdown)) => ended?.map_err(|reason| anyhow!(reason)),
     }
+}
+
+fn accepted_tokens(settings: &settings::Shard, listener: &TcpListener) -> Result<Vec<Token>> {
+    let (token, address) = (settings.token.read()?, listener.local_addr()?);
+    ensure!(
+        token.is_some() || address.ip().to_canonical().is_loopback(),
+        "a shard that listens on {address}, beyond loopback, needs SIMULATE_CLUSTER_TOKEN: \
+         give every gateway and shard the same long random text"
+    );
+    Ok(token.into_iter().chain(settings.old_cluster_token.as_deref().and_then(Token::new)).collect())
+}
+
+/// A rolling upgrade waits for this before it stops the next shard, so that there is always one to hand over to.
+fn shard_health(store: Arc<dyn Store>, address: String) -> Router {
+    let health = async move || {
+        let members = store.cluster().await.map(|cluster| cluster.members).unwrap_or_default();
+        if members.iter().any(|member| member.address == address && !member.draining) {
+            (StatusCode::OK, "ok\n")
+        } else {
+            (
+                StatusCode::SERVICE_UNAVAILABLE,
+                "this shard is leaving, or the store has no heartbeat from it\n",
+            )
+        }
+    };
+    Router::new().route("/health", get(health))
 }

@@ -1,12 +1,16 @@
 //! The flags of the three servers. Each crate declares the limits that it enforces.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
 use simulate_common::api::{Id, Limits};
 use simulate_gateway::http::HttpSettings;
 use simulate_shard::ShardSettings;
+
+use crate::telemetry::logs::LogFormat;
+use crate::token::Token;
 
 #[derive(Args)]
 pub struct Serve {
@@ -22,6 +26,9 @@ pub struct Serve {
 
     #[command(flatten)]
     pub shard: ShardSettings,
+
+    #[command(flatten)]
+    pub telemetry: Telemetry,
 }
 
 #[derive(Args)]
@@ -30,7 +37,13 @@ pub struct Gateway {
     pub redis: Redis,
 
     #[command(flatten)]
+    pub token: ClusterToken,
+
+    #[command(flatten)]
     pub front: Front,
+
+    #[command(flatten)]
+    pub telemetry: Telemetry,
 }
 
 #[derive(Args)]
@@ -47,7 +60,17 @@ pub struct Shard {
     pub redis: Redis,
 
     #[command(flatten)]
+    pub token: ClusterToken,
+
+    /// A second token to accept, while gateways move from it to the new one
+    #[arg(long, env = "SIMULATE_OLD_CLUSTER_TOKEN", value_name = "TOKEN", hide_env_values = true)]
+    pub old_cluster_token: Option<String>,
+
+    #[command(flatten)]
     pub shard: ShardSettings,
+
+    #[command(flatten)]
+    pub telemetry: Telemetry,
 }
 
 /// The HTTP side, in a gateway or in `serve`.
@@ -66,9 +89,8 @@ pub struct Front {
 
 #[derive(Args)]
 pub struct Redis {
-    /// redis://, rediss:// or redis+sentinel://, with any user and password
-    #[arg(long, env = "SIMULATE_REDIS_URL", value_name = "URL", hide_env_values = true)]
-    pub redis_url: String,
+    #[command(flatten)]
+    pub url: RedisUrl,
 
     /// How long to wait for Redis at start
     #[arg(long, env = "SIMULATE_REDIS_WAIT", value_name = "TIME", default_value = "30s")]
@@ -77,6 +99,69 @@ pub struct Redis {
 
     #[command(flatten)]
     pub partitions: Partitions,
+}
+
+#[derive(Args)]
+pub struct RedisUrl {
+    /// redis://, rediss:// or redis+sentinel://, with any user and password
+    #[arg(long, env = "SIMULATE_REDIS_URL", value_name = "URL", hide_env_values = true)]
+    #[arg(required_unless_present = "redis_url_file")]
+    redis_url: Option<String>,
+
+    /// A file that holds the URL, read when --redis-url is not given
+    #[arg(long, env = "SIMULATE_REDIS_URL_FILE", value_name = "FILE")]
+    redis_url_file: Option<PathBuf>,
+}
+
+impl RedisUrl {
+    pub fn read(&self) -> Result<String> {
+        secret(self.redis_url.as_deref(), self.redis_url_file.as_deref())
+    }
+}
+
+#[derive(Args)]
+pub struct ClusterToken {
+    /// The secret that gateways present to shards. A shard needs one to listen beyond loopback
+    #[arg(long, env = "SIMULATE_CLUSTER_TOKEN", value_name = "TOKEN", hide_env_values = true)]
+    cluster_token: Option<String>,
+
+    /// A file that holds the token, read when --cluster-token is not given
+    #[arg(long, env = "SIMULATE_CLUSTER_TOKEN_FILE", value_name = "FILE")]
+    cluster_token_file: Option<PathBuf>,
+}
+
+impl ClusterToken {
+    pub fn read(&self) -> Result<Option<Token>> {
+        Ok(Token::new(&secret(self.cluster_token.as_deref(), self.cluster_token_file.as_deref())?))
+    }
+}
+
+/// Without the line end or byte order mark that an editor adds. Empty when there is neither value nor file.
+fn secret(value: Option<&str>, file: Option<&Path>) -> Result<String> {
+    let value = value.unwrap_or_default().trim();
+    let Some(file) = file.filter(|_| value.is_empty()) else { return Ok(value.to_owned()) };
+    let text = std::fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let text = text.trim_start_matches('\u{feff}').trim();
+    ensure!(!text.is_empty(), "{} is empty", file.display());
+    Ok(text.to_owned())
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Telemetry")]
+pub struct Telemetry {
+    /// Where to serve /metrics for Prometheus, with /livez and a shard's /health
+    #[arg(long, env = "SIMULATE_METRICS_LISTEN", value_name = "ADDR")]
+    pub metrics_listen: Option<String>,
+
+    /// How log lines are written to standard error
+    #[arg(
+        long,
+        env = "SIMULATE_LOG_FORMAT",
+        value_name = "FORMAT",
+        default_value = "text",
+        ignore_case = true
+    )]
+    pub log_format: LogFormat,
 }
 
 #[derive(Args)]

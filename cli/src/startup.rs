@@ -19,9 +19,9 @@ pub async fn listen(address: &str) -> Result<TcpListener> {
 /// Waits for Redis, since processes may start in any order.
 pub async fn connect(settings: &Redis) -> Result<Arc<dyn Store>> {
     const PAUSE: Duration = Duration::from_millis(200);
-    let started = Instant::now();
+    let (url, started) = (settings.url.read()?, Instant::now());
     loop {
-        match RedisStore::connect(&settings.redis_url, settings.partitions.count).await {
+        match RedisStore::connect(&url, settings.partitions.count).await {
             Ok(store) => return Ok(Arc::new(store)),
             Err(StoreError::Unusable(reason)) => bail!(reason),
             Err(error) if started.elapsed() >= settings.redis_wait => {

@@ -6,6 +6,7 @@ mod health;
 pub mod http;
 pub mod openapi;
 pub mod pages;
+mod telemetry;
 mod v1;
 
 use std::sync::Arc;
@@ -20,5 +21,6 @@ pub fn router(gateway: Arc<Gateway>) -> Router {
         .merge(v1::routes())
         .merge(health::routes())
         .merge(pages::routes());
-    http::with_fallbacks(routes.with_state(gateway))
+    telemetry::watch(&gateway);
+    http::with_fallbacks(routes.with_state(gateway)).layer(axum::middleware::from_fn(telemetry::observe))
 }

@@ -16,6 +16,7 @@ use crate::checkout::Checkout;
 use crate::locks::Guard;
 use crate::partition::Partition;
 use crate::shard::{Shard, now_ms};
+use crate::telemetry::{self, StepTally};
 use crate::txn::{Context, Txn};
 
 /// For the shard's own work: how long it may run, and how long it waits to learn of a commit.
@@ -44,6 +45,7 @@ pub struct Attempt {
     checkouts: Vec<Checkout>,
     /// The records that have been handed out, whose fate is not known yet.
     offered: Vec<Offer>,
+    played: StepTally,
     scope: Arc<Scope>,
 }
 
@@ -58,7 +60,7 @@ impl Attempt {
     pub async fn begin(shard: &Arc<Shard>, keys: Vec<LockKey>, wait: Duration) -> Result<Self, Refusal> {
         let contended =
             || Reason::Contended.because("other requests kept the same matches busy for too long");
-        let locks = shard.locks.acquire(keys, wait).await.ok_or_else(contended)?;
+        let locks = telemetry::lock_wait(shard.locks.acquire(keys, wait)).await.ok_or_else(contended)?;
         // Only now: the last holder of these locks may have left a partition in doubt.
         let (mut partitions, partition_count) = (FxHashMap::default(), shard.store.partitions());
         for number in locks.keys().iter().map(|key| Id::partition_of(*key, partition_count)) {
@@ -67,7 +69,13 @@ impl Attempt {
             }
         }
         let scope = Arc::new(Scope { locks, partitions, partition_count });
-        Ok(Self { shard: shard.clone(), checkouts: Vec::new(), offered: Vec::new(), scope })
+        Ok(Self {
+            shard: shard.clone(),
+            checkouts: Vec::new(),
+            offered: Vec::new(),
+            played: StepTally::default(),
+            scope,
+        })
     }
 
     pub fn context(&self, format: Format, entropy: Seed, time_limit: Duration) -> Arc<Context> {
@@ -86,6 +94,7 @@ impl Attempt {
 
     pub fn absorb(&mut self, mut txn: Txn) -> Result<(), Refusal> {
         self.checkouts.extend(txn.checkouts.drain().map(|(_, checkout)| checkout));
+        self.played.absorb(txn.played);
         txn.fault.map_or(Ok(()), Err)
     }
 
@@ -93,6 +102,7 @@ impl Attempt {
     pub fn undo(&mut self) {
         self.offered.clear();
         self.checkouts.clear();
+        self.played = StepTally::default();
     }
 
     /// One write for each partition. From here on the attempt must be told what became of them.
@@ -117,6 +127,7 @@ impl Attempt {
     /// `positions` are those of the last offer's writes.
     pub fn committed(mut self, positions: &[Position]) {
         assert_eq!(positions.len(), self.offered.len(), "an outcome has a position for each write");
+        self.played.record();
         let mut checkouts: Vec<_> = self.checkouts.drain(..).map(Some).collect();
         for (offer, position) in std::mem::take(&mut self.offered).into_iter().zip(positions) {
             if offer.changes.is_empty() {
@@ -138,7 +149,7 @@ impl Attempt {
     pub async fn commit(mut self, txn: Txn) -> Result<(), ApiError> {
         self.absorb(txn).map_err(|refusal| Code::Unavailable.because(refusal.message))?;
         let writes = self.offer();
-        match self.shard.store.commit(&writes, OWN_WORK_LIMIT).await {
+        match simulate_common::telemetry::commit(self.shard.store.commit(&writes, OWN_WORK_LIMIT)).await {
             Ok(positions) => self.committed(&positions),
             Err(StoreError::Unknown(reason)) => return Err(Code::OutcomeUnknown.because(reason)),
             Err(refused) => {

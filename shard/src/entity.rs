@@ -40,6 +40,7 @@ pub trait Entity: Sized + Send + 'static {
 pub struct Journal<E> {
     appended: Vec<u8>,
     rewrite: bool,
+    pub played: Option<(&'static str, u64)>,
     entity: std::marker::PhantomData<fn(E)>,
 }
 
@@ -54,12 +55,17 @@ pub enum Edit {
 
 impl<E: Entity> Journal<E> {
     pub fn new() -> Self {
-        Self { appended: Vec::new(), rewrite: false, entity: std::marker::PhantomData }
+        Self { appended: Vec::new(), rewrite: false, played: None, entity: std::marker::PhantomData }
     }
 
     pub fn append(&mut self, change: &E::Change) {
         self.appended.reserve(32);
         self.appended = extend(std::mem::take(&mut self.appended), change);
+    }
+
+    /// For the metrics only. One job plays one game.
+    pub fn count_steps(&mut self, game: &'static str, steps: u64) {
+        self.played.get_or_insert((game, 0)).1 += steps;
     }
 
     /// Saves the whole entity, in place of any changes.

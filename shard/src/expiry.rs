@@ -38,10 +38,12 @@ async fn expire(shard: Arc<Shard>, ids: Vec<Id>) -> Result<(), ApiError> {
     let mut attempt = attempt.map_err(|refusal| Code::Unavailable.because(refusal.message))?;
     let mut txn = attempt.own_txn();
     txn.prefetch(ids.iter().copied()).await?;
+    let mut expired = Vec::new();
     for id in ids {
         if txn.is_due(id).await? {
             kinds::expire(&mut txn, id).await?;
+            expired.push(id.kind());
         }
     }
-    attempt.commit(txn).await
+    attempt.commit(txn).await.inspect(|()| crate::telemetry::expired(&expired))
 }

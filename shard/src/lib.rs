@@ -21,6 +21,7 @@ mod service;
 mod settings;
 mod shard;
 mod snapshots;
+mod telemetry;
 mod txn;
 mod vectors;
 

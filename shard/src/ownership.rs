@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::recovery::{RecoveryError, recover};
 use crate::shard::{Place, Shard};
+use crate::telemetry;
 
 const HEARTBEAT: Duration = Duration::from_millis(500);
 /// While partitions are on the move, or the store is away.
@@ -101,7 +102,10 @@ impl Keeper {
         if !wanted.is_empty() && !draining {
             let leases = shard.store.acquire(&shard.address, &wanted).await?;
             tracing::info!(partitions = leases.len(), "took leases");
-            leases.into_iter().for_each(|lease| self.take_over(lease));
+            for lease in leases {
+                telemetry::took_over(&shard, cluster.owners[usize::from(lease.partition)].as_ref());
+                self.take_over(lease);
+            }
         }
         Ok(settled)
     }

@@ -2,6 +2,7 @@
 //! its own in order, beside the other lanes, and the results are those of running everything in order.
 
 use bytes::{Bytes, BytesMut};
+use opentelemetry::context::FutureExt;
 use rustc_hash::FxHashSet;
 use simulate_common::api::{ApiError, Code, Command, Id, Operation, Work};
 use simulate_proto::{OperationResult, Refusal};
@@ -15,6 +16,7 @@ const BLOCK_BYTES: usize = 64 << 10;
 
 pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<OperationResult>, Refusal> {
     let Work { operations, atomic, format, entropy, budgets, time_limit } = work;
+    let _span = crate::telemetry::run(operations.len());
     let context = attempt.context(format, entropy, time_limit);
     let (lanes, partitions) = (&context.shard.lanes, context.shard.store.partitions());
     let lane_of = |id: Id| lanes.of(id.partition(partitions));
@@ -35,7 +37,7 @@ pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<OperationResul
         let mut txn = attempt.txn(&context, |earlier| lane_of(earlier) == lane);
         // Each lane may use the whole of each budget: only the gateway can add them up.
         txn.left = budgets;
-        running.push((lane, lanes.spawn(lane, run_in_order(txn, share, atomic))));
+        running.push((lane, lanes.spawn(lane, run_in_order(txn, share, atomic).with_current_context())));
     }
 
     // Every lane is waited for, since its checkouts must be back before the attempt can be undone.

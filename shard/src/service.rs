@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use opentelemetry::context::FutureExt;
 use simulate_common::api::Work;
 use simulate_proto::refusal::Reason;
 use simulate_proto::shard_server::{self, ShardServer};
@@ -12,8 +13,8 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::attempt::Attempt;
-use crate::run;
 use crate::shard::Shard;
+use crate::{run, telemetry};
 
 /// Beyond the time that its other shards may take, how long a gateway that still answers pings may hold locks.
 const GATEWAY_PATIENCE: Duration = Duration::from_secs(60);
@@ -35,13 +36,15 @@ impl shard_server::Shard for Service {
         request: Request<Streaming<Step>>,
     ) -> Result<Response<Self::AttemptStream>, Status> {
         let (answers, stream) = mpsc::channel(1);
-        let shard = self.0.clone();
-        // A task of its own, which a gateway that goes away cannot cancel in the middle of a change.
-        tokio::spawn(async move {
+        let (shard, trace) = (self.0.clone(), telemetry::attempt(request.metadata()));
+        let attempt = async move {
             if let Err(refusal) = converse(shard, request.into_inner(), &answers).await {
+                telemetry::refused(&refusal);
                 drop(answers.send(Ok(Answer { answer: Some(answer::Answer::Refusal(refusal)) })).await);
             }
-        });
+        };
+        // A task of its own, which a gateway that goes away cannot cancel in the middle of a change.
+        tokio::spawn(attempt.with_context(trace));
         Ok(Response::new(ReceiverStream::new(stream)))
     }
 }

@@ -17,7 +17,7 @@ use crate::locks::Locks;
 use crate::partition::Partition;
 use crate::pool::Pool;
 use crate::settings::ShardSettings;
-use crate::{expiry, ownership, snapshots};
+use crate::{expiry, ownership, snapshots, telemetry};
 
 pub struct Shard {
     pub(crate) store: Arc<dyn Store>,
@@ -86,6 +86,7 @@ impl Shard {
     /// Takes a share of the partitions and looks after them. After `shutdown` it hands them over and returns.
     /// It fails when the store can never serve it, or when one of its own tasks has died.
     pub async fn run(self: Arc<Self>, shutdown: CancellationToken) -> Result<(), String> {
+        telemetry::watch(&self);
         let mut chores = JoinSet::new();
         chores.spawn(snapshots::keep_snapshots(self.clone()));
         chores.spawn(snapshots::cap_actors(self.clone()));

@@ -17,6 +17,7 @@ use crate::checkout::{Checkout, Holder, Missing};
 use crate::entity::{self, Edit, Entity, Journal, RestoreError};
 
 use crate::shard::Shard;
+use crate::telemetry::StepTally;
 
 /// Restoring an image larger than this is long work.
 const LIGHT_IMAGE_BYTES: usize = 16 << 10;
@@ -59,6 +60,8 @@ pub struct Txn {
     pub left: Budgets,
     /// The moves that the current operation has made, whether or not it succeeds.
     pub steps_taken: u64,
+    /// For the metrics. A job adds to it with [`Journal::count_steps`].
+    pub played: StepTally,
     /// Something that ends the whole attempt, and not just one operation.
     pub(crate) fault: Option<Refusal>,
 }
@@ -69,6 +72,7 @@ struct Report<R> {
     edit: Edit,
     lifetime: Option<Duration>,
     weight: u64,
+    played: Option<(&'static str, u64)>,
 }
 
 impl Txn {
@@ -79,6 +83,7 @@ impl Txn {
             context,
             left: Budgets::all(u64::MAX),
             steps_taken: 0,
+            played: StepTally::default(),
             fault: None,
         }
     }
@@ -107,11 +112,13 @@ impl Txn {
             let entity = entity.expect("an id's kind decides its entity's type");
             let mut journal = Journal::new();
             let result = job(entity, &mut journal, &shared);
+            let played = journal.played;
             // A new entity is saved whole at the end.
             let edit = if is_new { Edit::Nothing } else { journal.finish(entity, room) };
             Ok(Report {
                 result,
                 edit,
+                played,
                 lifetime: entity.lifetime(&shared.shard.settings),
                 weight: entity.weight(),
             })
@@ -128,6 +135,9 @@ impl Txn {
         checkout.record(report.edit);
         checkout.set_weight(report.weight);
         checkout.renew(report.lifetime, context.now_ms);
+        if let Some((game, steps)) = report.played {
+            self.played.add(game, steps);
+        }
         report.result
     }
 

@@ -20,7 +20,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    const ALL: &[Self] = &[
+    pub const ALL: &[Self] = &[
         Self::Match, //
         Self::Reply,
         Self::Vector,

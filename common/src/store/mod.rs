@@ -16,7 +16,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 pub use self::redis::RedisStore;
-pub use self::sqlite::SqliteStore;
+pub use self::sqlite::{SqliteStore, back_up};
 use crate::api::Id;
 
 /// The version of everything stored. A store, record or snapshot with a higher one is refused.

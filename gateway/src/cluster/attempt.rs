@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures::future::join_all;
 use simulate_common::api::{Code, Id, Operation, Work};
 use simulate_common::store::{Cluster, StoreError, Write};
+use simulate_common::telemetry;
 use simulate_games::Seed;
 use simulate_proto::OperationResult;
 
@@ -182,7 +183,7 @@ impl<'a> Attempt<'a> {
         if writes.is_empty() {
             return Ok(());
         }
-        let setback = match self.gateway.store.commit(&writes, COMMIT_PATIENCE).await {
+        let setback = match telemetry::commit(self.gateway.store.commit(&writes, COMMIT_PATIENCE)).await {
             Ok(positions) => {
                 let mut positions = positions.into_iter();
                 for (link, count) in self.links.iter_mut().zip(counts) {

@@ -2,6 +2,7 @@
 //! refuses a shard that is mistaken.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -20,6 +21,7 @@ pub struct Directory {
     connect: Connect,
     cluster: Mutex<Arc<Cluster>>,
     clients: Mutex<HashMap<String, Client>>,
+    store_answers: AtomicBool,
     /// When the last reading began, and how it went. Those who wait together share one reading.
     last_reading: tokio::sync::Mutex<Option<(Instant, Result<(), ApiError>)>>,
 }
@@ -32,6 +34,7 @@ impl Directory {
             connect,
             cluster: Mutex::default(),
             clients: Mutex::default(),
+            store_answers: AtomicBool::new(true),
             last_reading: tokio::sync::Mutex::default(),
         });
         tokio::spawn(keep_fresh(Arc::downgrade(&directory)));
@@ -42,12 +45,17 @@ impl Directory {
         self.cluster.lock().clone()
     }
 
+    pub fn store_answers(&self) -> bool {
+        self.store_answers.load(Ordering::Relaxed)
+    }
+
     pub async fn newer_than(&self, instant: Instant) -> Result<Arc<Cluster>, ApiError> {
         let mut last_reading = self.last_reading.lock().await;
         let (_, outcome) = match &mut *last_reading {
             Some(reading) if reading.0 >= instant => reading,
             stale => stale.insert((Instant::now(), self.read().await)),
         };
+        self.store_answers.store(outcome.is_ok(), Ordering::Relaxed);
         outcome.clone().map(|()| self.current())
     }
 

@@ -1,5 +1,6 @@
 //! One attempt's stream to one shard.
 
+use std::sync::Once;
 use std::time::Duration;
 
 use simulate_common::api::{Code, Operation, Work};
@@ -13,6 +14,7 @@ use tonic::{Status, Streaming};
 
 use super::transport::Client;
 use super::{Setback, unavailable};
+use crate::telemetry::traced;
 
 /// Dropping it tells the shard the outcome, if that is known.
 pub struct Link {
@@ -37,7 +39,8 @@ impl Link {
         let (steps, sent) = mpsc::unbounded_channel();
         let run = Run { locks, lock_wait_ms: wait.as_millis() as u64, restart: false, work: work.encode() };
         drop(steps.send(Step { step: Some(step::Step::Run(run)) }));
-        let answers = self.client.attempt(UnboundedReceiverStream::new(sent)).await.map_err(broken)?;
+        let answers =
+            self.client.attempt(traced(UnboundedReceiverStream::new(sent))).await.map_err(broken)?;
         self.stream = Some((steps, answers.into_inner()));
         self.answer(work).await
     }
@@ -99,6 +102,12 @@ impl Drop for Link {
 }
 
 fn broken(status: Status) -> Setback {
+    if status.code() == tonic::Code::Unauthenticated {
+        const REASON: &str = "a shard refuses this gateway: give both the same SIMULATE_CLUSTER_TOKEN";
+        static LOGGED: Once = Once::new();
+        LOGGED.call_once(|| tracing::error!("{REASON}"));
+        return Setback::Final(unavailable(REASON));
+    }
     tracing::debug!("a shard's stream broke: {status}");
     Setback::Passing("a shard does not answer".to_owned())
 }

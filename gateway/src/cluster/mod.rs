@@ -11,6 +11,7 @@ mod transport;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use opentelemetry::context::FutureExt;
 use simulate_common::api::{ApiError, Code};
 use simulate_games::Seed;
 
@@ -21,6 +22,7 @@ pub use self::placement::Placement;
 pub use self::transport::{Connect, Transport, over_tcp, transport};
 use crate::Gateway;
 use crate::http::{Permit, Reply};
+use crate::telemetry::Failures;
 
 /// Twice the time that a failover may take, so that one costs a request a pause and not an error.
 const RETRY_FOR: Duration = Duration::from_secs(10);
@@ -49,10 +51,14 @@ impl Gateway {
         render: impl Fn(Ran) -> Reply + Send + Sync + 'static,
     ) -> Result<Reply, ApiError> {
         let gateway = self.clone();
-        let task = self.tasks.spawn(async move {
+        let work = async move {
             let _permit = permit;
-            gateway.persist(&batch, idempotency.as_ref(), &render).await
-        });
+            let failures = Failures::default();
+            let reply =
+                gateway.persist(&batch, idempotency.as_ref(), &|ran| render(failures.note(ran))).await;
+            reply.inspect(|_| failures.record(&batch))
+        };
+        let task = self.tasks.spawn(work.with_current_context());
         task.await.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic()))
     }
 

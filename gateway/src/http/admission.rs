@@ -118,6 +118,7 @@ impl Admission {
 }
 
 fn busy(with: &str) -> ApiError {
+    crate::telemetry::refused(with);
     Code::Unavailable
         .because(format!("the server has too many {with}; nothing was applied, so try again shortly"))
 }

@@ -9,6 +9,8 @@ use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use simulate_common::api::ApiError;
 
+use crate::telemetry::ErrorCode;
+
 #[derive(Clone, Debug)]
 pub struct Reply {
     pub status: u16,
@@ -30,7 +32,9 @@ impl From<ApiError> for Reply {
 
 impl IntoResponse for Reply {
     fn into_response(self) -> Response {
+        let code = (self.status >= 400).then(|| ErrorCode::of(&self.body));
         let mut response = Response::new(Body::from(self.body));
+        code.map(|code| response.extensions_mut().insert(code));
         *response.status_mut() = StatusCode::from_u16(self.status).expect("our statuses are HTTP statuses");
         let content_type = match self.content_type {
             Cow::Borrowed(name) => HeaderValue::from_static(name),

@@ -84,6 +84,7 @@ impl Match {
     pub fn played(&mut self, first_event: usize, journal: &mut Journal<Self>, now_ms: u64) {
         let events = self.play.events()[first_event..].to_vec();
         if !events.is_empty() {
+            journal.count_steps(self.play.game_type().name, self.play.moves_from(first_event).count() as u64);
             self.about.updated_at = self.about.updated_at.max(now_ms);
             journal.append(&MatchChange::Played { at: self.about.updated_at, events });
         }

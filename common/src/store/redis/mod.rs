@@ -53,6 +53,15 @@ impl RedisStore {
     /// Tries once. `partitions` counts only when Redis holds no store yet.
     pub async fn connect(url: &str, partitions: u16) -> StoreResult<Self> {
         check_partition_count(partitions)?;
+        Self::open(url, partitions).await
+    }
+
+    /// For looking at a store. It makes none, since that would fix the partition count.
+    pub async fn attach(url: &str) -> StoreResult<Self> {
+        Self::open(url, 0).await
+    }
+
+    async fn open(url: &str, partitions: u16) -> StoreResult<Self> {
         let Location { login, route } = Location::parse(url)?;
         // This fails only when a provider is installed already.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]

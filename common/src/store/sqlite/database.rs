@@ -170,7 +170,7 @@ fn create_folder(folder: &Path) -> io::Result<File> {
     private_file(&folder.join("lock"))
 }
 
-fn private_file(path: &Path) -> io::Result<File> {
+pub fn private_file(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

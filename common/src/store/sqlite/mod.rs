@@ -1,5 +1,6 @@
 //! The embedded store: SQLite in a folder that one process holds.
 
+mod backup;
 mod database;
 mod roster;
 mod tables;
@@ -15,6 +16,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
+pub use self::backup::back_up;
 use self::database::Database;
 use self::roster::Roster;
 use self::worker::{Commit, Job, Worker};

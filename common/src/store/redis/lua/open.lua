@@ -1,4 +1,4 @@
--- ARGV: format, partition count for a new store. Returns the store's partition count.
+-- ARGV: format, partition count for a new store, or 0 to make none. Returns the store's partition count.
 
 -- A command that was refused halfway through a later script would leave half a write.
 local ARGUMENT_COUNTS = {
@@ -9,6 +9,10 @@ for command, count in pairs(ARGUMENT_COUNTS) do
   if not redis.acl_check_cmd(command, unpack({ key(0, 'log'), '0', '0' }, 1, count)) then
     return redis.error_reply('UNUSABLE does not let this user run ' .. command .. ' on the keys simulate:*')
   end
+end
+
+if ARGV[2] == '0' and not redis.call('HGET', META, 'partitions') then
+  return redis.error_reply('UNUSABLE holds no cluster in this database: no gateway or shard has used it')
 end
 
 local partitions, refusal = open_store()
