@@ -1,6 +1,10 @@
 //! The gRPC contract between gateways and shards, and the transport settings that both sides must share.
 
+mod results;
+
 use std::time::Duration;
+
+pub use results::{BlockWriter, OperationResult};
 
 tonic::include_proto!("simulate.v1");
 

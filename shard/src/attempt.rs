@@ -128,13 +128,12 @@ impl Attempt {
     pub fn committed(mut self, positions: &[Position]) {
         assert_eq!(positions.len(), self.offered.len(), "an outcome has a position for each write");
         self.played.record();
-        let mut checkouts: Vec<_> = self.checkouts.drain(..).map(Some).collect();
         for (offer, position) in std::mem::take(&mut self.offered).into_iter().zip(positions) {
             if offer.changes.is_empty() {
                 continue;
             }
             for (place, change) in offer.changes {
-                checkouts[place].take().expect("a checkout has one change").commit(change);
+                self.checkouts[place].commit(change);
             }
             // Last, so that no checkpoint trims this record before its changes are in memory.
             offer.partition.memory.lock().applied.add(*position);

@@ -147,7 +147,7 @@ impl Checkout {
     }
 
     /// The store has taken `change`, so memory follows.
-    pub fn commit(mut self, change: Change) {
+    pub fn commit(&mut self, change: Change) {
         self.partition.add_usage(self.id.kind().pool(), self.growth() - std::mem::take(&mut self.reserved));
         let mut memory = self.partition.memory.lock();
         let slot = memory.apply(self.id, change);

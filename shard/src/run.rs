@@ -1,20 +1,16 @@
 //! Runs a shard's share of a request. Operations can affect each other only within a partition, so each lane runs
 //! its own in order, beside the other lanes, and the results are those of running everything in order.
 
-use bytes::{Bytes, BytesMut};
 use opentelemetry::context::FutureExt;
 use rustc_hash::FxHashSet;
 use simulate_common::api::{ApiError, Code, Command, Id, Operation, Work};
-use simulate_proto::{OperationResult, Refusal};
+use simulate_proto::{Block, BlockWriter, Refusal};
 
 use crate::attempt::Attempt;
 use crate::kinds;
 use crate::txn::{Txn, panicked};
 
-/// Small results are gathered in blocks of this size, so that each one's own buffer is reused while it is warm.
-const BLOCK_BYTES: usize = 64 << 10;
-
-pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<OperationResult>, Refusal> {
+pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<Block>, Refusal> {
     let Work { operations, atomic, format, entropy, budgets, time_limit } = work;
     let _span = crate::telemetry::run(operations.len());
     let context = attempt.context(format, entropy, time_limit);
@@ -29,37 +25,36 @@ pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<OperationResul
     drop(loader.prefetch(stored).await);
     attempt.absorb(loader)?;
 
-    let order: Vec<_> = operations.iter().map(|operation| lane_of(operation.id)).collect();
-    let mut shares: Vec<Vec<Operation>> = vec![Vec::new(); lanes.count()];
-    order.iter().zip(operations).for_each(|(lane, operation)| shares[*lane].push(operation));
+    let mut counts = vec![0; lanes.count()];
+    operations.iter().for_each(|operation| counts[lane_of(operation.id)] += 1);
+    let mut shares: Vec<Vec<Operation>> = counts.into_iter().map(Vec::with_capacity).collect();
+    operations.into_iter().for_each(|operation| shares[lane_of(operation.id)].push(operation));
     let mut running = Vec::new();
     for (lane, share) in shares.into_iter().enumerate().filter(|(_, share)| !share.is_empty()) {
         let mut txn = attempt.txn(&context, |earlier| lane_of(earlier) == lane);
         // Each lane may use the whole of each budget: only the gateway can add them up.
         txn.left = budgets;
-        running.push((lane, lanes.spawn(lane, run_in_order(txn, share, atomic).with_current_context())));
+        running.push(lanes.spawn(lane, run_in_order(txn, share, atomic).with_current_context()));
     }
 
     // Every lane is waited for, since its checkouts must be back before the attempt can be undone.
-    let (mut results, mut outcome) = (vec![Vec::new().into_iter(); lanes.count()], Ok(()));
-    for (lane, task) in running {
+    let (mut results, mut outcome) = (Vec::new(), Ok(()));
+    for task in running {
         outcome = outcome.and(task.await.map_err(|_| panicked()).and_then(|(txn, done)| {
-            results[lane] = done.into_iter();
+            results.extend(done);
             attempt.absorb(txn)
         }));
     }
-    // What a lane left undone lies past a failure or the budget, where the gateway does not look.
-    outcome.map(|()| order.into_iter().map(|lane| results[lane].next().unwrap_or_default()).collect())
+    outcome.map(|()| results)
 }
 
-async fn run_in_order(mut txn: Txn, operations: Vec<Operation>, atomic: bool) -> (Txn, Vec<OperationResult>) {
+async fn run_in_order(mut txn: Txn, operations: Vec<Operation>, atomic: bool) -> (Txn, Vec<Block>) {
     txn.checkouts.reserve(operations.len());
-    let (mut results, mut block) = (Vec::with_capacity(operations.len()), BytesMut::new());
-    let alone = operations.len() == 1;
+    let mut results = BlockWriter::default();
     for operation in operations {
         // Looking for a saved reply is not part of the user's batch, so finding none stops nothing.
         let is_users = !matches!(operation.command, Command::Reply(_));
-        let demands = operation.command.demands();
+        let (index, demands) = (operation.index, operation.command.demands());
         let result = match may_start(&txn, &operation, is_users) {
             Ok(()) => kinds::execute(&mut txn, operation).await,
             Err(error) => Err(error),
@@ -68,24 +63,14 @@ async fn run_in_order(mut txn: Txn, operations: Vec<Operation>, atomic: bool) ->
         let body = result.unwrap_or_else(|error| serde_json::to_vec(&error).expect("an error is plain data"));
         // Past a budget the gateway runs the request again, so there is no use in going on.
         let crossed = txn.left.charge(&demands, steps, body.len()).is_err();
-        let body =
-            if alone || body.len() > BLOCK_BYTES / 8 { body.into() } else { gather(&mut block, &body) };
-        results.push(OperationResult { body, failed, steps });
+        results.push(index, body, failed, steps);
         if crossed || txn.fault.is_some() || (atomic && failed && is_users) {
             break;
         }
         // Operations on new entities never wait, and would keep the lane from other requests.
         tokio::task::coop::consume_budget().await;
     }
-    (txn, results)
-}
-
-fn gather(block: &mut BytesMut, body: &[u8]) -> Bytes {
-    if block.capacity() < body.len() {
-        *block = BytesMut::with_capacity(BLOCK_BYTES);
-    }
-    block.extend_from_slice(body);
-    block.split().freeze()
+    (txn, results.finish())
 }
 
 fn may_start(txn: &Txn, operation: &Operation, is_users: bool) -> Result<(), ApiError> {

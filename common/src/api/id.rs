@@ -1,6 +1,7 @@
 //! An id says what a thing is, where it lives and which lock guards it.
 
 use std::fmt;
+use std::num::NonZeroU64;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -63,7 +64,11 @@ pub type LockKey = u64;
 /// An id is the only key to what it names, so `Debug` does not show it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "(u64, u64)", into = "(u64, u64)")]
-pub struct Id(u128);
+pub struct Id {
+    // In two words, the first never 0, since a `u128` would pad every operation and slot that holds an id.
+    high: NonZeroU64,
+    low: u64,
+}
 
 const KIND_SHIFT: u32 = 120;
 const PARTITION_SHIFT: u32 = 110;
@@ -89,17 +94,22 @@ impl Id {
     pub const MAX_PARTITIONS: u16 = 1 << (KIND_SHIFT - PARTITION_SHIFT);
 
     fn new(kind: Kind, bits: u128) -> Self {
-        Self((kind as u128) << KIND_SHIFT | low_bits(bits, KIND_SHIFT))
+        let bits = (kind as u128) << KIND_SHIFT | low_bits(bits, KIND_SHIFT);
+        Self { high: NonZeroU64::new((bits >> 64) as u64).expect("no kind is 0"), low: bits as u64 }
+    }
+
+    fn bits(self) -> u128 {
+        u128::from(self.high.get()) << 64 | u128::from(self.low)
     }
 
     /// Keeps this id's bits above `shift`, and draws the rest.
     fn redraw_below(self, shift: u32, kind: Kind) -> Self {
-        Self::new(kind, self.0 >> shift << shift | low_bits(rand::random(), shift))
+        Self::new(kind, self.bits() >> shift << shift | low_bits(rand::random(), shift))
     }
 
     /// A new id in `partition`, with a lock of its own.
     pub fn random(kind: Kind, partition: PartitionNumber) -> Self {
-        Self(u128::from(partition) << PARTITION_SHIFT).neighbour(kind)
+        Self::new(kind, u128::from(partition) << PARTITION_SHIFT).neighbour(kind)
     }
 
     /// A new id in this one's partition, with a lock of its own.
@@ -129,20 +139,21 @@ impl Id {
 
     /// `None` when the bytes name a kind that this release does not have.
     pub fn from_bytes(bytes: [u8; 16]) -> Option<Self> {
-        Kind::ALL.iter().any(|kind| *kind as u8 == bytes[0]).then_some(Self(u128::from_be_bytes(bytes)))
+        let kind = Kind::ALL.iter().find(|kind| **kind as u8 == bytes[0])?;
+        Some(Self::new(*kind, u128::from_be_bytes(bytes)))
     }
 
     pub fn to_bytes(self) -> [u8; 16] {
-        self.0.to_be_bytes()
+        self.bits().to_be_bytes()
     }
 
     pub fn kind(self) -> Kind {
-        let number = (self.0 >> KIND_SHIFT) as u8;
+        let number = (self.bits() >> KIND_SHIFT) as u8;
         *Kind::ALL.iter().find(|kind| **kind as u8 == number).expect("every id is made with a known kind")
     }
 
     pub fn lock_key(self) -> LockKey {
-        (low_bits(self.0, KIND_SHIFT) >> LOCK_SHIFT) as u64
+        (low_bits(self.bits(), KIND_SHIFT) >> LOCK_SHIFT) as u64
     }
 
     pub fn partition(self, partitions: u16) -> PartitionNumber {
@@ -154,7 +165,7 @@ impl Id {
     }
 
     fn digits(self) -> [u8; DIGITS] {
-        std::array::from_fn(|place| ALPHABET[(self.0 >> (5 * (DIGITS - 1 - place))) as usize & 31])
+        std::array::from_fn(|place| ALPHABET[(self.bits() >> (5 * (DIGITS - 1 - place))) as usize & 31])
     }
 
     /// Writes the id as a JSON string.
@@ -180,7 +191,7 @@ impl fmt::Debug for Id {
 
 impl From<Id> for (u64, u64) {
     fn from(id: Id) -> Self {
-        ((id.0 >> 64) as u64, id.0 as u64)
+        (id.high.get(), id.low)
     }
 }
 

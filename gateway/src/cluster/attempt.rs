@@ -12,7 +12,7 @@ use simulate_proto::OperationResult;
 
 use super::batch::{Batch, Cutoffs, Ran, read_result};
 use super::idempotency::Idempotency;
-use super::link::Link;
+use super::link::{Link, Results};
 use super::{Setback, unavailable};
 use crate::Gateway;
 use crate::http::Reply;
@@ -209,9 +209,6 @@ impl<'a> Attempt<'a> {
     }
 }
 
-fn place(
-    answer: Result<Vec<(usize, OperationResult)>, Setback>,
-    results: &mut [OperationResult],
-) -> Result<(), Setback> {
-    answer.map(|answer| answer.into_iter().for_each(|(index, result)| results[index] = result))
+fn place(answer: Results, results: &mut [OperationResult]) -> Result<(), Setback> {
+    answer.map(|blocks| blocks.into_iter().for_each(|block| block.unpack(results)))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use simulate_common::api::{Code, Operation, Work};
 use simulate_proto::answer::Answer::{Done, Refusal};
 use simulate_proto::refusal::Reason;
-use simulate_proto::{Answer, OperationResult, Outcome, Run, Step, Write, step};
+use simulate_proto::{Answer, Block, Outcome, Run, Step, Write, step};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::task::TaskTracker;
@@ -27,8 +27,7 @@ pub struct Link {
     outcome: Option<Outcome>,
 }
 
-/// Each with its operation's index.
-type Results = Result<Vec<(usize, OperationResult)>, Setback>;
+pub type Results = Result<Vec<Block>, Setback>;
 
 impl Link {
     pub fn new(client: Client, tasks: TaskTracker) -> Self {
@@ -42,20 +41,20 @@ impl Link {
         let answers =
             self.client.attempt(traced(UnboundedReceiverStream::new(sent))).await.map_err(broken)?;
         self.stream = Some((steps, answers.into_inner()));
-        self.answer(work).await
+        self.answer().await
     }
 
     pub async fn again(&mut self, restart: bool, work: &Work<&Operation>) -> Results {
         self.send(step::Step::Run(Run { restart, work: work.encode(), ..Run::default() }));
-        self.answer(work).await
+        self.answer().await
     }
 
-    async fn answer(&mut self, work: &Work<&Operation>) -> Results {
+    async fn answer(&mut self) -> Results {
         let (_, answers) = self.stream.as_mut().expect("the link is open");
         match answers.message().await.map_err(broken)?.and_then(|answer| answer.answer) {
             Some(Done(done)) => {
                 self.writes = done.writes;
-                Ok(work.operations.iter().map(|operation| operation.index).zip(done.results).collect())
+                Ok(done.results)
             }
             Some(Refusal(refusal)) => Err(match refusal.reason() {
                 Reason::NotMine => Setback::Passing(refusal.message),
