@@ -7,10 +7,13 @@ import statistics
 import time
 from collections.abc import Iterator
 
+import orjson
+
 from harness import Api, Cluster, Json
 from meter import Figures, Peer, throughput
 
 BATCH_SIZE = 1000
+SPARE_MATCHES = 128
 MAX_PLIES = 500
 ROLLOUTS_A_REQUEST = 20_000 // MAX_PLIES
 LATENCY_TARGET_MS = 2.0
@@ -33,17 +36,26 @@ def matches_in_mid_game(api: Api, rng: random.Random) -> list[Json]:
 
 
 def step_batches(api: Api) -> Iterator[int]:
-    """A second request replaces the finished matches. Its cost is counted, and it adds no steps."""
+    """Spare matches replace the finished ones, and both are handled in bulk. That is counted, and adds no steps."""
     rng = random.Random(1)
     states = matches_in_mid_game(api, rng)
+    spare: list[Json] = []
+    finished: list[Json] = []
+    # A light client keeps the server busy, as several training processes would.
+    connection = http.client.HTTPConnection(api.url.removeprefix("http://"))
     while True:
-        results = api.run(
-            {"op": "act", "id": state["id"], "action": rng.choice(state["legal_actions"])} for state in states
-        )
-        states = [result["state"] for result in results if result["state"]["status"] == "active"]
-        if deletes := [{"op": "delete", "id": result["id"]} for result in results if result["state"]["result"]]:
-            states += [result["state"] for result in api.run([NEW_MATCH] * len(deletes) + deletes)[: len(deletes)]]
-        yield len(results)
+        moves = [{"op": "act", "id": state["id"], "action": rng.choice(state["legal_actions"])} for state in states]
+        connection.request("POST", "/v1/batch", orjson.dumps({"operations": moves}))
+        moved = [result["state"] for result in orjson.loads(connection.getresponse().read())["results"]]
+        states = [state for state in moved if not state["result"]]
+        finished += [state for state in moved if state["result"]]
+        while len(states) < BATCH_SIZE:
+            if not spare:
+                api.run({"op": "delete", "id": state["id"]} for state in finished)
+                finished = []
+                spare = [result["state"] for result in api.run([NEW_MATCH] * SPARE_MATCHES)]
+            states.append(spare.pop())
+        yield len(moved)
 
 
 def chess_batches(cluster: Cluster, seconds: float) -> Figures:
