@@ -4,6 +4,7 @@ pub mod bots;
 pub mod chess;
 pub mod config;
 pub mod connect4;
+pub mod fighter;
 mod game;
 pub mod go;
 pub mod json;
