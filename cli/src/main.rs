@@ -1,6 +1,7 @@
 //! The one binary.
 
 mod node;
+mod research;
 mod settings;
 mod startup;
 mod telemetry;
@@ -36,6 +37,10 @@ enum Command {
     Backup(tools::Backup),
     /// Succeed if a URL answers with success, for health checks in a container
     Probe(tools::Probe),
+    /// Run research environments with no server, as JSON Lines on standard input and output
+    Research(research::Research),
+    /// Play a research replay again, and name the first turn that differs
+    Verify(research::Verify),
 }
 
 #[tokio::main]
@@ -51,6 +56,8 @@ async fn main() -> ExitCode {
         Command::Status(settings) => tools::status(settings).await,
         Command::Backup(settings) => tools::backup(settings),
         Command::Probe(settings) => tools::probe(settings).await,
+        Command::Research(settings) => research::run(&settings),
+        Command::Verify(settings) => research::verify(&settings),
     };
     match ended {
         Ok(()) => ExitCode::SUCCESS,

@@ -26,10 +26,11 @@ use crate::{settings, startup};
 /// Once the clients have gone, how long shards are given to hear the last outcomes.
 const LAST_OUTCOMES: Duration = Duration::from_secs(5);
 
-pub async fn serve(settings: settings::Serve) -> Result<()> {
+pub async fn serve(mut settings: settings::Serve) -> Result<()> {
     let mut telemetry = Telemetry::start("simulate-serve", &settings.telemetry).await?;
     telemetry.serve(Router::new());
     let listener = startup::listen(&settings.front.listen).await?;
+    settings.front.research.is_private = listener.local_addr()?.ip().is_loopback();
     let store: Arc<dyn Store> = Arc::new(SqliteStore::open(&settings.data_dir, settings.partitions.count)?);
     let shard = Shard::new(store.clone(), "embedded".to_owned(), settings.shard);
     let transport = simulate_gateway::transport(simulate_shard::service(shard.clone()));
@@ -68,7 +69,7 @@ async fn front(
     tracing::info!("listening on http://{}", listener.local_addr()?);
     simulate_gateway::http::serve(
         listener,
-        simulate_gateway::router(gateway.clone()),
+        simulate_gateway::router(gateway.clone(), settings.research),
         settings.http,
         shutdown,
     )

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
 use simulate_common::api::{Id, Limits};
 use simulate_gateway::http::HttpSettings;
+use simulate_gateway::research::ResearchSettings;
 use simulate_shard::ShardSettings;
 
 use crate::telemetry::logs::LogFormat;
@@ -85,6 +86,9 @@ pub struct Front {
 
     #[command(flatten)]
     pub http: HttpSettings,
+
+    #[command(flatten)]
+    pub research: ResearchSettings,
 }
 
 #[derive(Args)]

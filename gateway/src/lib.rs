@@ -6,6 +6,7 @@ mod health;
 pub mod http;
 pub mod openapi;
 pub mod pages;
+pub mod research;
 mod telemetry;
 mod v1;
 
@@ -16,9 +17,10 @@ use axum::Router;
 pub use cluster::{Connect, Transport, over_tcp, transport};
 pub use gateway::Gateway;
 
-pub fn router(gateway: Arc<Gateway>) -> Router {
+pub fn router(gateway: Arc<Gateway>, research: research::ResearchSettings) -> Router {
     let routes = Router::new() //
         .merge(v1::routes())
+        .merge(research::routes(gateway.clone(), research))
         .merge(health::routes())
         .merge(pages::routes());
     telemetry::watch(&gateway);

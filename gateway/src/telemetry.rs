@@ -162,6 +162,12 @@ impl ErrorCode {
     }
 }
 
+impl From<Code> for ErrorCode {
+    fn from(code: Code) -> Self {
+        Self(label(code))
+    }
+}
+
 /// The failed operations of a batch's latest run. Only the run that is committed counts.
 #[derive(Default)]
 pub struct Failures(Mutex<Vec<Code>>);

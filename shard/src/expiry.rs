@@ -34,7 +34,8 @@ pub async fn expire_idle(shard: Arc<Shard>) {
 }
 
 async fn expire(shard: Arc<Shard>, ids: Vec<Id>) -> Result<(), ApiError> {
-    let attempt = Attempt::begin(&shard, ids.iter().map(|id| id.lock_key()).collect(), LOCK_WAIT).await;
+    let locks = ids.iter().copied().flat_map(kinds::expiry_locks).collect();
+    let attempt = Attempt::begin(&shard, locks, LOCK_WAIT).await;
     let mut attempt = attempt.map_err(|refusal| Code::Unavailable.because(refusal.message))?;
     let mut txn = attempt.own_txn();
     txn.prefetch(ids.iter().copied()).await?;

@@ -1,9 +1,10 @@
 //! The only place where the shard's machinery meets the kinds of entity.
 
-use simulate_common::api::{ApiError, Command, Id, Kind, Operation};
+use simulate_common::api::research::quota_of;
+use simulate_common::api::{ApiError, Command, Id, Kind, LockKey, Operation};
 
 use crate::txn::Txn;
-use crate::{matches, replies, search};
+use crate::{matches, replies, research, search};
 
 /// Runs one operation, and returns the bytes of its result.
 pub async fn execute(txn: &mut Txn, operation: Operation) -> Result<Vec<u8>, ApiError> {
@@ -13,7 +14,13 @@ pub async fn execute(txn: &mut Txn, operation: Operation) -> Result<Vec<u8>, Api
         Command::Peek(request) => search::peek(txn, index, id, *request).await,
         Command::Reply(command) => replies::execute(txn, id, command).await,
         Command::Vector(command) => crate::vectors::execute(txn, index, id, command).await,
+        Command::Research(command) => research::execute(txn, id, makes, command).await,
     }
+}
+
+/// What [`expire`] needs locked.
+pub fn expiry_locks(id: Id) -> impl Iterator<Item = LockKey> {
+    [id].into_iter().chain((id.kind() == Kind::Environment).then(|| quota_of(id))).map(Id::lock_key)
 }
 
 /// Removes an entity whose time has run out, with whatever depends on it.
@@ -21,5 +28,7 @@ pub async fn expire(txn: &mut Txn, id: Id) -> Result<(), ApiError> {
     match id.kind() {
         Kind::Match | Kind::Reply => txn.delete(id).await,
         Kind::Vector | Kind::VectorMemory => crate::vectors::delete(txn, id).await,
+        Kind::Environment => research::expire(txn, id).await,
+        Kind::Quota | Kind::Suite | Kind::Published => txn.delete(id).await,
     }
 }

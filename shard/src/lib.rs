@@ -15,6 +15,7 @@ mod partition;
 mod pool;
 mod recovery;
 mod replies;
+mod research;
 mod run;
 mod search;
 mod service;

@@ -13,6 +13,19 @@ pub struct ShardSettings {
     #[arg(long, env = "SIMULATE_MAX_MATCHES", default_value_t = 2_000_000)]
     pub max_matches: u64,
 
+    /// How long a research environment may be idle before it is closed
+    #[arg(long, env = "SIMULATE_ENVIRONMENT_TTL", default_value = "30m", value_parser = lifetime)]
+    pub environment_ttl: Duration,
+
+    /// Research environments on this shard, beyond which creating one answers 503
+    #[arg(long, env = "SIMULATE_MAX_ENVIRONMENTS", default_value_t = 256)]
+    pub max_environments: u64,
+
+    /// Research environments of one owner, in the whole cluster, beyond which creating one answers 429
+    #[arg(long, env = "SIMULATE_MAX_OWNER_ENVIRONMENTS", default_value_t = 32)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    pub max_owner_environments: u64,
+
     /// Actors kept in memory; the longest idle sleep in the store
     #[arg(long, env = "SIMULATE_MAX_ACTORS", default_value_t = 32_768)]
     pub max_actors: usize,
@@ -52,6 +65,7 @@ impl ShardSettings {
     pub(crate) fn capacity(&self, pool: Pool) -> (u64, &'static str) {
         match pool {
             Pool::Matches => (self.max_matches, "matches"),
+            Pool::Environments => (self.max_environments, "research environments"),
             Pool::ReplyBytes => (self.max_reply_bytes, "bytes of replies under an Idempotency-Key"),
             Pool::VectorBytes => (self.max_vector_bytes, "bytes of vectors"),
         }

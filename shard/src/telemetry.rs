@@ -10,7 +10,7 @@ use opentelemetry_http::HeaderExtractor;
 use simulate_common::api::Kind;
 use simulate_common::store::Owner;
 use simulate_common::telemetry::{counter_by, gauge, label, seconds, span, stage};
-use simulate_games::GAMES;
+use simulate_games::{GAMES, fighter};
 use simulate_proto::Refusal;
 use tonic::metadata::MetadataMap;
 
@@ -25,7 +25,12 @@ struct Instruments {
 }
 
 static INSTRUMENTS: LazyLock<Instruments> = LazyLock::new(|| Instruments {
-    steps: counter_by("simulate_steps", "Committed steps", "game", GAMES.iter().map(|game| game.name)),
+    steps: counter_by(
+        "simulate_steps",
+        "Committed steps",
+        "game",
+        GAMES.iter().map(|game| game.name).chain([fighter::NAME]),
+    ),
     lock_wait: seconds("simulate_lock_wait", "Time that an attempt waited for its locks"),
     refusals: counter_by(
         "simulate_refused_attempts",

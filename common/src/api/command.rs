@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use simulate_games::Seed;
 
 use super::matches::MatchCommand;
+use super::research::ResearchCommand;
 use super::search::Peek;
 use super::{Budgets, Id};
 
@@ -16,6 +17,7 @@ pub enum Command {
     Peek(Box<Peek>),
     Reply(ReplyCommand),
     Vector(super::vectors::VectorCommand),
+    Research(ResearchCommand),
 }
 
 /// The two halves of `Idempotency-Key`. The fingerprint tells one request from another.

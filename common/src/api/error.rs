@@ -14,6 +14,7 @@ pub enum Code {
     InvalidRequest,
     InvalidConfig,
     UnknownGame,
+    Unauthorized,
     HiddenInformation,
     NotFound,
     UnknownLabel,
@@ -25,11 +26,13 @@ pub enum Code {
     GameOver,
     SessionMatch,
     Skipped,
+    Conflict,
     IdempotencyConflict,
     ReplyNotKept,
     BatchTooLarge,
     StepBudgetExceeded,
     IllegalAction,
+    TooManyRequests,
     Internal,
     Capacity,
     TimeBudgetExceeded,
@@ -41,16 +44,19 @@ impl Code {
     pub fn status(self) -> u16 {
         match self {
             Self::InvalidRequest | Self::InvalidConfig | Self::UnknownGame => 400,
+            Self::Unauthorized => 401,
             Self::HiddenInformation => 403,
             Self::NotFound | Self::UnknownLabel => 404,
             Self::MethodNotAllowed => 405,
             Self::RequestTimeout => 408,
+            Self::Conflict => 409,
             Self::NotYourTurn | Self::PlyMismatch | Self::GameOver | Self::SessionMatch | Self::Skipped => {
                 409
             }
             Self::IdempotencyConflict | Self::ReplyNotKept | Self::StepMismatch => 409,
             Self::BatchTooLarge | Self::StepBudgetExceeded => 413,
             Self::IllegalAction => 422,
+            Self::TooManyRequests => 429,
             Self::Internal => 500,
             Self::Capacity | Self::TimeBudgetExceeded | Self::Unavailable => 503,
             Self::OutcomeUnknown => 504,
@@ -73,6 +79,11 @@ pub struct ApiError {
 impl ApiError {
     pub fn invalid(message: impl Into<String>) -> Self {
         Code::InvalidRequest.because(message)
+    }
+
+    /// Says where in a request the error lies.
+    pub fn within(self, place: impl std::fmt::Display) -> Self {
+        self.code.because(format!("{place}: {}", self.message))
     }
 
     pub fn not_found(kind: Kind, id: &str) -> Self {

@@ -18,6 +18,12 @@ pub enum Kind {
     Vector = 4,
     /// A vector's claim on its shard's memory.
     VectorMemory = 15,
+    Environment = 10,
+    /// Counts research environments. An owner is known by an id of this kind too.
+    Quota = 11,
+    Suite = 12,
+    /// The copy of a match in a suite.
+    Published = 13,
 }
 
 impl Kind {
@@ -26,6 +32,10 @@ impl Kind {
         Self::Reply,
         Self::Vector,
         Self::VectorMemory,
+        Self::Environment,
+        Self::Quota,
+        Self::Suite,
+        Self::Published,
     ];
 
     fn prefix(self) -> &'static str {
@@ -33,6 +43,10 @@ impl Kind {
             Self::Match => "m_",
             Self::Reply => "r_",
             Self::Vector | Self::VectorMemory => "v_",
+            Self::Environment => "e_",
+            Self::Quota => "q_",
+            Self::Suite => "u_",
+            Self::Published => "p_",
         }
     }
 
@@ -42,6 +56,10 @@ impl Kind {
             Self::Match => "match",
             Self::Reply => "saved reply",
             Self::Vector | Self::VectorMemory => "vector",
+            Self::Environment => "environment",
+            Self::Quota => "quota",
+            Self::Suite => "list of suites",
+            Self::Published => "published match",
         }
     }
 
@@ -52,6 +70,7 @@ impl Kind {
             Self::Reply => Pool::ReplyBytes,
             Self::Vector => Pool::Matches,
             Self::VectorMemory => Pool::VectorBytes,
+            Self::Environment | Self::Quota | Self::Suite | Self::Published => Pool::Environments,
         }
     }
 }
@@ -126,6 +145,17 @@ impl Id {
     pub fn named(kind: Kind, name: &[u8]) -> Self {
         let digest = Sha256::new().chain_update([kind as u8]).chain_update(name).finalize();
         Self::new(kind, u128::from_be_bytes(*digest.first_chunk().expect("a digest has 32 bytes")))
+    }
+
+    /// The id that every process finds for `name` among this one's neighbours.
+    pub fn named_neighbour(self, kind: Kind, name: &[u8]) -> Self {
+        let place = self.bits() >> PARTITION_SHIFT << PARTITION_SHIFT;
+        Self::new(kind, place | low_bits(Self::named(kind, name).bits(), PARTITION_SHIFT))
+    }
+
+    /// A new id that is all random, for a name that says nothing of where its thing is kept.
+    pub fn anywhere(kind: Kind) -> Self {
+        Self::new(kind, rand::random())
     }
 
     pub fn parse(kind: Kind, text: &str) -> Option<Self> {

@@ -8,6 +8,7 @@ mod id;
 mod limits;
 pub mod matches;
 pub mod replies;
+pub mod research;
 pub mod search;
 mod time;
 mod values;

@@ -42,6 +42,7 @@ pub struct Lease {
 pub enum Pool {
     Matches = 0,
     ReplyBytes = 1,
+    Environments = 2,
     VectorBytes = 7,
 }
 

@@ -27,10 +27,9 @@ pub struct Received {
 }
 
 /// A request's place and its share of the memory for bodies. Keep it until the work is over.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Permit {
-    _place: OwnedSemaphorePermit,
-    _bytes: Option<OwnedSemaphorePermit>,
+    _place_and_bytes: Arc<(OwnedSemaphorePermit, Option<OwnedSemaphorePermit>)>,
 }
 
 impl<S: Sync> FromRequest<S> for Received {
@@ -81,7 +80,7 @@ impl Admission {
         let reading = tokio::time::timeout(self.body_timeout, self.read(body, limit_bytes));
         let (bytes, paid) = reading.await.map_err(|_| too_slow(self.body_timeout))??;
         let place = self.places.clone().try_acquire_owned().map_err(|_| no_place())?;
-        Ok(Received { bytes, permit: Permit { _place: place, _bytes: paid } })
+        Ok(Received { bytes, permit: Permit { _place_and_bytes: Arc::new((place, paid)) } })
     }
 
     async fn read(

@@ -7,6 +7,7 @@ mod batch;
 mod conventions;
 mod matches;
 mod reference;
+mod research;
 mod search;
 mod server;
 mod vectors;
@@ -45,6 +46,7 @@ static JSON: LazyLock<Bytes> = LazyLock::new(|| {
     let mut document = serde_json::to_value(document).expect("a document is plain data");
     batch::list_operations(&mut document);
     conventions::apply(&mut document);
+    research::describe(&mut document);
     document.to_string().into()
 });
 

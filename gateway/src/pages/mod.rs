@@ -4,6 +4,7 @@ mod address;
 mod asset;
 mod manual;
 mod render;
+mod replay;
 
 use axum::Router;
 use axum::routing::get;
@@ -13,6 +14,7 @@ pub use asset::{CSS, HTML, JAVASCRIPT, asset};
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     manual::routes()
         .merge(crate::openapi::routes())
+        .merge(replay::routes())
         .route("/assets/base.css", get(async || asset(CSS, include_str!("base.css"))))
         .route("/assets/manual.css", get(async || asset(CSS, include_str!("manual.css"))))
 }

@@ -5,8 +5,8 @@ mod reader;
 use std::borrow::Cow;
 
 use serde::Deserialize;
-use serde::de::Deserializer;
 use serde::de::value::MapDeserializer;
+use serde::de::{DeserializeSeed, Deserializer};
 use serde_json::value::RawValue;
 use simulate_games::json::excerpt;
 
@@ -52,7 +52,7 @@ impl<'a> Fields<'a> {
         self.0.extend(more.0);
     }
 
-    fn take_raw(&mut self, name: &str) -> Option<&'a RawValue> {
+    pub fn take_raw(&mut self, name: &str) -> Option<&'a RawValue> {
         let place = self.0.iter().position(|(key, _)| key == name)?;
         Some(self.0.remove(place).1)
     }
@@ -72,6 +72,26 @@ impl<'a> Fields<'a> {
             Some(text) => Ok(Some(text.into())),
             None => Ok(Some(Text::deserialize(value).map_err(|error| named(name, &error))?.0)),
         }
+    }
+
+    pub fn take_object(&mut self, name: &str) -> Result<Option<Self>, ApiError> {
+        self.take_raw(name).map(|value| Self::from_value(name, value)).transpose()
+    }
+
+    /// Reads a list of objects, of which only the first `max` are kept.
+    pub fn take_list(&mut self, name: &'static str, max: usize) -> Result<Option<List<'a>>, ApiError> {
+        let Some(value) = self.take_raw(name) else { return Ok(None) };
+        ListReader { name, max }.deserialize(value).map_err(|error| named(name, &error))
+    }
+
+    pub fn into_entries(self) -> Vec<(Cow<'a, str>, &'a RawValue)> {
+        self.0
+    }
+
+    /// Refuses any field that has not been taken.
+    pub fn finish(self, expected: &str) -> Result<(), ApiError> {
+        let Some((name, _)) = self.0.first() else { return Ok(()) };
+        Err(ApiError::invalid(format!("unknown field '{}', expected {expected}", excerpt(name))))
     }
 
     /// Reads all the fields that are left.

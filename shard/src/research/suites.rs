@@ -1,0 +1,99 @@
+//! The list of suites, and the copies of their matches. All are under one lock, and last until newer suites push
+//! them out.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use simulate_common::api::research::{Publication, Suites};
+use simulate_common::api::{ApiError, Code, Id, Kind};
+
+use crate::entity::{Entity, RestoreError};
+use crate::settings::ShardSettings;
+use crate::txn::{Effort, Txn};
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Public {
+    List(Suites),
+    /// A `Record` in postcard.
+    Copy(Bytes),
+}
+
+impl Entity for Public {
+    type Saved = Self;
+    type Change = ();
+
+    fn save(&self) -> Self {
+        self.clone()
+    }
+
+    fn restore(saved: Self) -> Result<Self, RestoreError> {
+        Ok(saved)
+    }
+
+    fn replay(&mut self, (): ()) {}
+
+    fn lifetime(&self, _: &ShardSettings) -> Option<Duration> {
+        None
+    }
+
+    fn weight(&self) -> u64 {
+        0
+    }
+}
+
+/// Runs `job` on the list, which is empty until the first suite. A job that `changes` it has it saved.
+async fn with_list<R: Send + 'static>(
+    txn: &mut Txn,
+    changes: bool,
+    job: impl FnOnce(&mut Suites, u64) -> Result<R, ApiError> + Send + 'static,
+) -> Result<R, ApiError> {
+    match txn.call(Suites::id(), Effort::Light, |_: &mut Public, _, _| Ok(())).await {
+        Err(error) if error.code == Code::NotFound => {
+            txn.create(Suites::id(), Public::List(Suites::default()))?
+        }
+        found => found?,
+    }
+    txn.call(Suites::id(), Effort::Heavy, move |list: &mut Public, journal, context| {
+        let Public::List(suites) = list else { unreachable!("the list's id holds the list") };
+        if changes {
+            journal.rewrite();
+        }
+        job(suites, context.now_ms)
+    })
+    .await
+}
+
+pub async fn publish(txn: &mut Txn, publication: Publication) -> Result<Vec<u8>, ApiError> {
+    let added = with_list(txn, true, |suites, now_ms| {
+        let mut out = Vec::new();
+        suites.add(publication, now_ms, &mut out).map(|copies| (copies, out))
+    });
+    let (copies, out) = added.await?;
+    for (id, record) in copies.keep {
+        txn.create(id, Public::Copy(record))?;
+    }
+    for id in copies.forget {
+        txn.delete(id).await?;
+    }
+    Ok(out)
+}
+
+pub async fn list(txn: &mut Txn) -> Result<Vec<u8>, ApiError> {
+    with_list(txn, false, |suites, _| {
+        let mut out = Vec::new();
+        suites.write_list(&mut out);
+        Ok(out)
+    })
+    .await
+}
+
+pub async fn record(txn: &mut Txn, id: Id) -> Result<Vec<u8>, ApiError> {
+    let copy = with_list(txn, false, move |suites, _| Ok(suites.copy_of(id))).await?;
+    let copy = copy.ok_or_else(|| ApiError::not_found(Kind::Published, &id.to_string()))?;
+    txn.call(copy, Effort::Light, |copy: &mut Public, _, _| {
+        let Public::Copy(record) = copy else { unreachable!("a copy's id holds a copy") };
+        Ok(record.to_vec())
+    })
+    .await
+}
