@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 
 import json_api
+import research_api
 import search
 import vectors
 from harness import Cluster, Lab
@@ -14,6 +15,7 @@ from meter import Figures
 ROWS: dict[str, Callable[[Cluster, float], Figures]] = {
     "chess-batches": json_api.chess_batches,
     "single-move": json_api.single_move,
+    **research_api.ROWS,
     **search.ROWS,
     **vectors.ROWS,
 }
