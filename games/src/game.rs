@@ -55,6 +55,31 @@ impl Outcome {
     }
 }
 
+/// Why a seat lost its turn without moving. This is a stored format: add variants at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Forfeit {
+    IllegalActions,
+    Timeout,
+    Crash,
+    Abandoned,
+}
+
+impl Forfeit {
+    pub const ALL: [Self; 4] = [Self::IllegalActions, Self::Timeout, Self::Crash, Self::Abandoned];
+
+    pub fn reason(self) -> &'static str {
+        ["illegal_actions", "timeout", "crash", "abandoned"][self as usize]
+    }
+}
+
+impl GameType {
+    /// Every value of `result.reason`, forfeits included.
+    pub fn all_reasons(&self) -> Vec<&'static str> {
+        [self.reasons, &Forfeit::ALL.map(Forfeit::reason)].concat()
+    }
+}
+
 /// Sets up a game. `agents` is the number of agents named for it, if any were.
 pub type Start = fn(&Config, agents: Option<usize>, &Seed) -> Result<Box<dyn Game>, ConfigError>;
 
@@ -70,7 +95,8 @@ pub struct GameType {
     pub hidden_information: bool,
     pub rules: &'static str,
     pub action_format: &'static str,
-    /// Every value of `result.reason`.
+    /// The values of `result.reason` that the rules give, which leaves out forfeits.
+    /// Sessions store places in this list, so add new ones at the end.
     pub reasons: &'static [&'static str],
     #[serde(serialize_with = "crate::config::serialize_options")]
     pub config: &'static [ConfigOption],
@@ -104,6 +130,10 @@ pub trait Game: Any + Playouts + Send + Sync {
 
     /// Plays an action that was checked in, or drawn for, this very position.
     fn apply(&mut self, action: Action);
+
+    /// The seat to act gives up: it loses a board game, and folds a poker hand. Returns whether that is a ply.
+    /// The game must not be over.
+    fn forfeit(&mut self, why: Forfeit) -> bool;
 
     /// The move of a rollout. Seeds replay it for ever, so its use of `rng` never changes.
     /// The game must not be over.

@@ -4,6 +4,7 @@ pub mod bots;
 pub mod chess;
 pub mod config;
 pub mod connect4;
+pub mod evaluation;
 pub mod fighter;
 mod game;
 pub mod go;
@@ -15,7 +16,7 @@ mod rng;
 pub mod tensors;
 pub mod vector;
 
-pub use game::{Action, Game, GameType, IllegalAction, MAX_SEATS, Outcome, Returns, Seat, View};
+pub use game::{Action, Forfeit, Game, GameType, IllegalAction, MAX_SEATS, Outcome, Returns, Seat, View};
 pub use play::{Event, Play, RestoreError, Setup};
 pub use playouts::{Playouts, Tally};
 pub use rng::{Rng, Seed};

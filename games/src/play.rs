@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Config, ConfigError};
-use crate::game::{Action, Game, GameType, Seat, View};
+use crate::game::{Action, Forfeit, Game, GameType, Seat, View};
 use crate::json::Json;
 use crate::rng::Seed;
 
@@ -26,6 +26,8 @@ pub enum Event {
     Move(Action),
     Reshuffle(Box<Seed>),
     Resample(Seat, Box<Seed>),
+    /// By the seat that was to act.
+    Forfeit(Seat, Forfeit),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -43,12 +45,18 @@ pub struct Play {
     game: Box<dyn Game>,
     events: Vec<Event>,
     ply: u64,
+    line: u64,
+}
+
+/// One step of a hash that never changes, since bots' choices follow from it.
+pub(crate) fn mix(hash: u64, value: u64) -> u64 {
+    (hash.rotate_left(23) ^ value.wrapping_add(1)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 impl Clone for Play {
     fn clone(&self) -> Self {
         let (setup, echo, events) = (self.setup.clone(), self.echo.clone(), self.events.clone());
-        Self { game_type: self.game_type, setup, echo, game: self.game.boxed_clone(), events, ply: self.ply }
+        Self { setup, echo, game: self.game.boxed_clone(), events, ..*self }
     }
 }
 
@@ -80,6 +88,7 @@ impl Play {
             game,
             events: Vec::new(),
             ply: 0,
+            line: 0,
         })
     }
 
@@ -122,6 +131,11 @@ impl Play {
         self.ply
     }
 
+    /// A hash of the moves so far.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
     /// Plays an action that was checked in, or drawn for, this very position.
     pub fn apply(&mut self, action: Action) {
         self.record(Event::Move(action));
@@ -132,7 +146,9 @@ impl Play {
             Event::Move(action) => {
                 self.game.apply(*action);
                 self.ply += 1;
+                self.line = mix(self.line, action.0);
             }
+            Event::Forfeit(_, why) => self.ply += u64::from(self.game.forfeit(*why)),
             Event::Reshuffle(seed) => self.game.reshuffle(seed),
             Event::Resample(seat, seed) => self.game.resample(*seat, seed),
         }

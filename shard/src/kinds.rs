@@ -4,7 +4,7 @@ use simulate_common::api::research::quota_of;
 use simulate_common::api::{ApiError, Command, Id, Kind, LockKey, Operation};
 
 use crate::txn::Txn;
-use crate::{matches, replies, research, search};
+use crate::{matches, replies, research, search, sessions};
 
 /// Runs one operation, and returns the bytes of its result.
 pub async fn execute(txn: &mut Txn, operation: Operation) -> Result<Vec<u8>, ApiError> {
@@ -15,6 +15,7 @@ pub async fn execute(txn: &mut Txn, operation: Operation) -> Result<Vec<u8>, Api
         Command::Reply(command) => replies::execute(txn, id, command).await,
         Command::Vector(command) => crate::vectors::execute(txn, index, id, command).await,
         Command::Research(command) => research::execute(txn, id, makes, command).await,
+        Command::Session(command) => Box::pin(sessions::execute(txn, index, id, command)).await,
     }
 }
 
@@ -30,5 +31,6 @@ pub async fn expire(txn: &mut Txn, id: Id) -> Result<(), ApiError> {
         Kind::Vector | Kind::VectorMemory => crate::vectors::delete(txn, id).await,
         Kind::Environment => research::expire(txn, id).await,
         Kind::Quota | Kind::Suite | Kind::Published => txn.delete(id).await,
+        Kind::Session => sessions::delete(txn, id).await,
     }
 }

@@ -19,6 +19,7 @@ mod research;
 mod run;
 mod search;
 mod service;
+mod sessions;
 mod settings;
 mod shard;
 mod snapshots;

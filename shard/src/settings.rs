@@ -25,6 +25,17 @@ pub struct ShardSettings {
     #[arg(long, env = "SIMULATE_MAX_OWNER_ENVIRONMENTS", default_value_t = 32)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     pub max_owner_environments: u64,
+    /// Matches that one session may schedule, and openings that it may list
+    #[arg(long, env = "SIMULATE_MAX_SESSION_MATCHES", default_value_t = 100_000)]
+    pub max_session_matches: u64,
+
+    /// Matches that one `next` may start
+    #[arg(long, env = "SIMULATE_MAX_NEXT_COUNT", default_value_t = 1000)]
+    pub max_next_count: u64,
+
+    /// A session's results in one page
+    #[arg(long, env = "SIMULATE_MAX_RESULTS_PAGE", default_value_t = 10_000)]
+    pub max_results_page: u64,
 
     /// Actors kept in memory; the longest idle sleep in the store
     #[arg(long, env = "SIMULATE_MAX_ACTORS", default_value_t = 32_768)]

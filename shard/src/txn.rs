@@ -189,6 +189,11 @@ impl Txn {
         })
     }
 
+    /// Whether the entity exists and has no lifetime of its own. Asking does not wake it.
+    pub async fn is_held(&mut self, id: Id) -> Result<bool, ApiError> {
+        Ok(self.find(id).await?.is_ok() && self.checkouts[&id].meta.expires_at.is_none())
+    }
+
     /// Reads the sleeping among `ids` in a few calls to the store, where using them would make one call each.
     pub async fn prefetch(&mut self, ids: impl IntoIterator<Item = Id>) -> Result<(), ApiError> {
         let mut by_partition: FxHashMap<_, Vec<Id>> = FxHashMap::default();

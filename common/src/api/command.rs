@@ -9,6 +9,7 @@ use simulate_games::Seed;
 use super::matches::MatchCommand;
 use super::research::ResearchCommand;
 use super::search::Peek;
+use super::sessions::SessionCommand;
 use super::{Budgets, Id};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,6 +19,7 @@ pub enum Command {
     Reply(ReplyCommand),
     Vector(super::vectors::VectorCommand),
     Research(ResearchCommand),
+    Session(SessionCommand),
 }
 
 /// The two halves of `Idempotency-Key`. The fingerprint tells one request from another.

@@ -15,6 +15,7 @@ pub enum Kind {
     Match = 1,
     /// A reply that is kept under an `Idempotency-Key`.
     Reply = 2,
+    Session = 3,
     Vector = 4,
     /// A vector's claim on its shard's memory.
     VectorMemory = 15,
@@ -36,6 +37,7 @@ impl Kind {
         Self::Quota,
         Self::Suite,
         Self::Published,
+        Self::Session,
     ];
 
     fn prefix(self) -> &'static str {
@@ -47,6 +49,7 @@ impl Kind {
             Self::Quota => "q_",
             Self::Suite => "u_",
             Self::Published => "p_",
+            Self::Session => "s_",
         }
     }
 
@@ -60,6 +63,7 @@ impl Kind {
             Self::Quota => "quota",
             Self::Suite => "list of suites",
             Self::Published => "published match",
+            Self::Session => "session",
         }
     }
 
@@ -71,6 +75,7 @@ impl Kind {
             Self::Vector => Pool::Matches,
             Self::VectorMemory => Pool::VectorBytes,
             Self::Environment | Self::Quota | Self::Suite | Self::Published => Pool::Environments,
+            Self::Session => Pool::Matches,
         }
     }
 }

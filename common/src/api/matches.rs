@@ -3,11 +3,16 @@
 use serde::{Deserialize, Serialize};
 use simulate_games::config::Config;
 use simulate_games::json::excerpt;
-use simulate_games::{GAMES, GameType, MAX_SEATS};
+use simulate_games::{GAMES, GameType, MAX_SEATS, bots};
 use utoipa::ToSchema;
 
+use super::replies::sessions::ForfeitReason;
 use super::search::Resample;
 use super::{ActionText, ApiError, Code, MAX_NAME_CHARS, Steps, ViewName, Whole};
+
+const MAX_ILLEGAL_LIMIT: u64 = 1000;
+/// Thirty days.
+const MAX_MOVE_TIMEOUT_MS: u64 = 30 * 24 * 3_600_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum MatchCommand {
@@ -17,6 +22,7 @@ pub enum MatchCommand {
     Rollout(Rollout),
     Fork(Fork),
     Delete(Delete),
+    Forfeit(Forfeit),
 }
 
 impl MatchCommand {
@@ -32,8 +38,9 @@ impl MatchCommand {
     pub fn check(&self) -> Result<(), ApiError> {
         match self {
             Self::Create(create) => {
-                find_game(&create.game)?;
-                create.agents.as_deref().map_or(Ok(()), check_agents)
+                let game = find_game(&create.game)?;
+                check_penalties(create.on_illegal, create.move_timeout_ms)?;
+                create.agents.as_deref().map_or(Ok(()), |agents| check_agents(game, agents))
             }
             Self::Act(act) => match (&act.action, &act.actions) {
                 (Some(_), Some(_)) => Err(ApiError::invalid("give 'action' or 'actions', not both")),
@@ -60,18 +67,60 @@ pub fn find_game(name: &str) -> Result<&'static GameType, ApiError> {
     })
 }
 
-pub fn check_agents(agents: &[String]) -> Result<(), ApiError> {
+pub fn check_agents(game: &GameType, agents: &[String]) -> Result<(), ApiError> {
     if !(2..=MAX_SEATS).contains(&agents.len()) {
         let count = agents.len();
         return Err(ApiError::invalid(format!("agents needs one name for each seat, but has {count}")));
     }
-    match agents.iter().find(|name| !(1..=MAX_NAME_CHARS).contains(&name.chars().count())) {
-        Some(name) => Err(ApiError::invalid(format!(
-            "agents: a name has 1 to {MAX_NAME_CHARS} characters, which '{}' has not",
-            excerpt(name)
-        ))),
-        None => Ok(()),
+    agents.iter().try_for_each(|name| check_agent(game, name))
+}
+
+fn check_agent(game: &GameType, name: &str) -> Result<(), ApiError> {
+    // `Bot:tight` is refused too: as a client's seat it would wait for ever.
+    let prefix = name.trim_start().get(..bots::PREFIX.len());
+    let means_a_bot = prefix.is_some_and(|prefix| prefix.eq_ignore_ascii_case(bots::PREFIX));
+    let problem = if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) {
+        format!("a name has 1 to {MAX_NAME_CHARS} characters, which '{}' has not", excerpt(name))
+    } else if means_a_bot && bots::find(game, name).is_none() {
+        let known: Vec<_> = bots::of(game).iter().map(|bot| bot.agent).collect();
+        format!("{} has no bot '{name}': choose from {}", game.name, known.join(", "))
+    } else {
+        return Ok(());
+    };
+    Err(ApiError::invalid(format!("agents: {problem}")))
+}
+
+pub fn check_penalties(
+    on_illegal: Option<OnIllegal>,
+    move_timeout_ms: Option<Whole>,
+) -> Result<(), ApiError> {
+    if let Some(rule) = on_illegal {
+        rule.limit.within("on_illegal.limit", MAX_ILLEGAL_LIMIT)?;
     }
+    if let Some(timeout) = move_timeout_ms {
+        timeout.within("move_timeout_ms", MAX_MOVE_TIMEOUT_MS)?;
+    }
+    Ok(())
+}
+
+/// What becomes of a seat that keeps sending illegal actions. Without it, a seat may try for ever.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OnIllegal {
+    /// The refusals in one turn that bring the penalty, 1 to 1,000.
+    pub limit: Whole,
+    /// `forfeit` unless given.
+    pub then: Option<Penalty>,
+}
+
+/// This is a stored format: add variants at the end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Penalty {
+    #[default]
+    Forfeit,
+    Random,
 }
 
 #[serde_with::skip_serializing_none]
@@ -86,8 +135,11 @@ pub struct Create {
     pub config: Option<Config>,
     /// Decides the cards and the bots' choices. Without it the server chooses, and keeps its choice secret.
     pub seed: Option<Whole>,
-    /// One name for each seat.
+    /// One name for each seat. The server plays those in `/v1/bots`.
     pub agents: Option<Vec<String>>,
+    pub on_illegal: Option<OnIllegal>,
+    /// A seat that takes longer over a move forfeits.
+    pub move_timeout_ms: Option<Whole>,
     pub view: Option<ViewName>,
 }
 
@@ -146,6 +198,22 @@ pub struct Fork {
     /// Poker: replaces the copy's undealt cards, those of later hands too.
     pub reshuffle_seed: Option<Whole>,
     pub resample: Option<Resample>,
+    pub view: Option<ViewName>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Forfeit {
+    /// `abandoned` unless given.
+    #[schema(value_type = Option<ForfeitReason>)]
+    pub reason: Option<simulate_games::Forfeit>,
+    /// Refuse unless this seat is to act.
+    pub player: Option<Whole>,
+    /// Refuse unless this agent is to act.
+    pub agent: Option<String>,
+    /// Refuse unless the match is at this ply.
+    pub expect_ply: Option<Whole>,
     pub view: Option<ViewName>,
 }
 

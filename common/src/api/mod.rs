@@ -10,6 +10,7 @@ pub mod matches;
 pub mod replies;
 pub mod research;
 pub mod search;
+pub mod sessions;
 mod time;
 mod values;
 pub mod vectors;

@@ -10,9 +10,19 @@ use utoipa::openapi::RefOr;
 use utoipa::openapi::schema::{ObjectBuilder, OneOfBuilder, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
+use super::ApiError;
+
 /// A whole number from 0 to 2^64 - 1, written as `9` or `9.0`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Whole(pub u64);
+
+impl Whole {
+    /// The number, if it is from 1 to `max`.
+    pub fn within(self, field: &str, max: u64) -> Result<u64, ApiError> {
+        let refusal = || ApiError::invalid(format!("{field} must be from 1 to {max}, not {}", self.0));
+        (1..=max).contains(&self.0).then_some(self.0).ok_or_else(refusal)
+    }
+}
 
 /// An action as it was typed. A Connect Four column may be a number.
 #[derive(Clone, Debug, Serialize)]

@@ -14,7 +14,7 @@ use shakmaty::{Color, Position};
 
 use crate::config::{Config, ConfigError, ConfigOption, Options};
 use crate::json::Json;
-use crate::{Action, Game, GameType, IllegalAction, Outcome, Returns, Rng, Seat, View};
+use crate::{Action, Forfeit, Game, GameType, IllegalAction, Outcome, Returns, Rng, Seat, View};
 use legal::LegalMoves;
 use repetition::Repetitions;
 use uci::Uci;
@@ -181,6 +181,11 @@ impl Game for Chess {
         self.last_move = Some(uci);
         self.plies_left -= 1;
         self.outcome = self.judge();
+    }
+
+    fn forfeit(&mut self, why: Forfeit) -> bool {
+        self.outcome = Some(self.lost_by(why.reason()));
+        false
     }
 
     fn random_action(&self, rng: &mut Rng) -> Action {

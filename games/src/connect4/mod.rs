@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 
 use crate::config::Options;
 use crate::json::{Json, excerpt};
-use crate::{Action, Game, GameType, IllegalAction, Outcome, Returns, Rng, Seat, View};
+use crate::{Action, Forfeit, Game, GameType, IllegalAction, Outcome, Returns, Rng, Seat, View};
 
 const FOUR_IN_A_ROW: &str = "four_in_a_row";
 const BOARD_FULL: &str = "board_full";
@@ -46,12 +46,21 @@ pub struct Connect4 {
     open: ArrayVec<u8, { COLUMNS as usize }>,
     turn: u8,
     last_move: Option<u8>,
+    /// By the seat that is not to play.
     won: bool,
+    forfeit: Option<Forfeit>,
 }
 
 impl Default for Connect4 {
     fn default() -> Self {
-        Self { discs: [0; 2], open: (0..COLUMNS).collect(), turn: 0, last_move: None, won: false }
+        Self {
+            discs: [0; 2],
+            open: (0..COLUMNS).collect(),
+            turn: 0,
+            last_move: None,
+            won: false,
+            forfeit: None,
+        }
     }
 }
 
@@ -112,7 +121,8 @@ impl Game for Connect4 {
 
     fn outcome(&self) -> Option<Outcome> {
         if self.won {
-            return Some(Outcome { winner: Some(Seat::from(self.turn ^ 1)), reason: FOUR_IN_A_ROW });
+            let reason = self.forfeit.map_or(FOUR_IN_A_ROW, Forfeit::reason);
+            return Some(Outcome { winner: Some(Seat::from(self.turn ^ 1)), reason });
         }
         self.open.is_empty().then_some(Outcome { winner: None, reason: BOARD_FULL })
     }
@@ -142,6 +152,12 @@ impl Game for Connect4 {
         }
         self.turn ^= 1;
         self.last_move = Some(column);
+    }
+
+    fn forfeit(&mut self, why: Forfeit) -> bool {
+        (self.won, self.forfeit) = (true, Some(why));
+        self.open.clear();
+        false
     }
 
     fn random_action(&self, rng: &mut Rng) -> Action {

@@ -18,7 +18,7 @@ use self::options::{OPTIONS, Settings};
 use self::superko::{Repeat, Superko};
 use crate::config::{Config, ConfigError};
 use crate::json::{Json, excerpt};
-use crate::{Action, Game, GameType, IllegalAction, Outcome, Returns, Rng, Seat, View};
+use crate::{Action, Forfeit, Game, GameType, IllegalAction, Outcome, Returns, Rng, Seat, View};
 
 const TWO_PASSES: &str = "two_passes";
 const RESIGNATION: &str = "resignation";
@@ -110,6 +110,13 @@ impl Go {
     fn score(&self) -> [f64; 2] {
         let [black, white] = self.board.areas();
         [black as f64, white as f64 + self.komi]
+    }
+
+    /// Black's score less white's, once the game has ended by counting.
+    pub fn final_margin(&self) -> Option<f64> {
+        self.outcome.filter(|outcome| [TWO_PASSES, MAX_MOVES].contains(&outcome.reason))?;
+        let [black, white] = self.score();
+        Some(black - white)
     }
 
     /// The stored numbering: the points in reading order, then pass, then resign.
@@ -226,6 +233,11 @@ impl Game for Go {
         } else if self.move_number == self.max_moves {
             self.finish_by_score(MAX_MOVES);
         }
+    }
+
+    fn forfeit(&mut self, why: Forfeit) -> bool {
+        self.outcome = Some(Outcome { winner: Some(self.to_play.other() as Seat), reason: why.reason() });
+        false
     }
 
     /// One draw picks among the points in reading order, and a forced pass draws nothing. So what a seed

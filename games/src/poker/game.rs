@@ -9,7 +9,7 @@ use super::settings::Settings;
 use super::{Chips, Deal, Decision, Hand, Seats, observation};
 use crate::config::{Config, ConfigError};
 use crate::json::Json;
-use crate::{Action, Game, IllegalAction, MAX_SEATS, Outcome, Returns, Rng, Seat, Seed, View};
+use crate::{Action, Forfeit, Game, IllegalAction, MAX_SEATS, Outcome, Returns, Rng, Seat, Seed, View};
 
 pub const HANDS_COMPLETE: &str = "hands_complete";
 pub const LAST_PLAYER_STANDING: &str = "last_player_standing";
@@ -30,6 +30,8 @@ pub struct Poker {
     pub(super) net_chips: [i64; MAX_SEATS],
     /// The hands just before this one, oldest first. Copies share them, and a match of one hand has none.
     pub(super) earlier: Option<Arc<VecDeque<Arc<Hand>>>>,
+    /// A forfeit that ended the match, and not just the seat's part in a hand.
+    ended_by: Option<Forfeit>,
 }
 
 impl Poker {
@@ -45,6 +47,7 @@ impl Poker {
             seed: *seed,
             net_chips: [0; MAX_SEATS],
             earlier: None,
+            ended_by: None,
         };
         poker.reach_decision();
         Ok(poker)
@@ -139,7 +142,7 @@ impl Game for Poker {
         let mut leaders = (0..net.len()).filter(|&seat| Some(&net[seat]) == best);
         let winner = leaders.next().filter(|_| leaders.next().is_none());
         let reason = if self.hand_number == self.hands { HANDS_COMPLETE } else { LAST_PLAYER_STANDING };
-        Some(Outcome { winner, reason })
+        Some(Outcome { winner, reason: self.ended_by.map_or(reason, Forfeit::reason) })
     }
 
     fn returns(&self) -> Returns {
@@ -153,6 +156,12 @@ impl Game for Poker {
     fn apply(&mut self, action: Action) {
         self.hand.apply(action.into());
         self.reach_decision();
+    }
+
+    fn forfeit(&mut self, why: Forfeit) -> bool {
+        self.apply(Decision::Fold.into());
+        self.ended_by = self.hand.is_over().then_some(why);
+        true
     }
 
     fn random_action(&self, rng: &mut Rng) -> Action {

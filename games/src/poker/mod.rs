@@ -5,6 +5,7 @@ mod bots;
 mod cards;
 mod deal;
 mod decision;
+mod equity;
 mod game;
 mod hand;
 mod observation;

@@ -2,14 +2,15 @@
 #![expect(dead_code, reason = "these items only carry their descriptions")]
 
 use simulate_common::api::ViewName;
-use simulate_common::api::matches::{Act, Create, Delete, Fork, Get, Rollout};
-use simulate_common::api::replies::{ActReply, DeleteReply, RolloutReply, State};
+use simulate_common::api::matches::{Act, Create, Delete, Forfeit, Fork, Get, Rollout};
+use simulate_common::api::replies::{ActReply, DeleteReply, ForfeitReply, RolloutReply, State};
 use utoipa::openapi::OpenApi as Document;
 use utoipa::{IntoParams, OpenApi};
 
 use super::batch::{Field, LABEL, add_operation};
 
 pub const NO_MATCH: &str = "`not_found`: no match has this id.";
+pub const HIDDEN: &str = "`hidden_information`: a running poker match of a session shows only the `current` view, and has no copies.";
 pub const ID: Field = Field {
     name: "id",
     required: true,
@@ -18,7 +19,7 @@ pub const ID: Field = Field {
 
 #[derive(OpenApi)]
 #[openapi(
-    paths(create_match, get_match, act, rollout, fork, delete_match),
+    paths(create_match, get_match, act, rollout, fork, forfeit, delete_match),
     tags((name = "matches", description = "One operation on one match")),
 )]
 struct Matches;
@@ -30,6 +31,7 @@ pub fn document() -> Document {
     add_operation::<Act>(&mut document, "act", &[ID]);
     add_operation::<Rollout>(&mut document, "rollout", &[ID]);
     add_operation::<Fork>(&mut document, "fork", &[ID, LABEL]);
+    add_operation::<Forfeit>(&mut document, "forfeit", &[ID]);
     add_operation::<Delete>(&mut document, "delete", &[ID]);
     document
 }
@@ -58,7 +60,11 @@ fn create_match() {}
         ("view" = Option<ViewName>, Query, description = "Whose hole cards to show."),
         ("history" = Option<bool>, Query, description = "Adds the moves so far or, in poker, the finished hands."),
     ),
-    responses((status = 200, description = "The match.", body = State), (status = 404, description = NO_MATCH)),
+    responses(
+        (status = 200, description = "The match.", body = State),
+        (status = 403, description = HIDDEN),
+        (status = 404, description = NO_MATCH),
+    ),
 )]
 fn get_match() {}
 
@@ -69,6 +75,7 @@ fn get_match() {}
     request_body(content = Act, example = json!({"action": "e2e4"})),
     responses(
         (status = 200, description = "The match after the actions.", body = ActReply),
+        (status = 403, description = HIDDEN),
         (status = 404, description = NO_MATCH),
         (status = 409, description = "`ply_mismatch`, `game_over` or `not_your_turn`."),
         (status = 413, description = "`step_budget_exceeded`: too many actions."),
@@ -82,8 +89,9 @@ fn act() {}
     request_body(content = Option<Rollout>, example = json!({"steps": 10, "seed": 1})),
     responses(
         (status = 200, description = "The moves, and the match after them.", body = RolloutReply),
+        (status = 403, description = HIDDEN),
         (status = 404, description = NO_MATCH),
-        (status = 409, description = "`game_over`."),
+        (status = 409, description = "`game_over`. `session_match`: a session is scoring this match."),
         (status = 413, description = "`step_budget_exceeded`: ask for fewer `steps`."),
     ),
 )]
@@ -94,13 +102,32 @@ fn rollout() {}
 /// The copy has its parent's position, history, returns and agents, and is independent from then on.
 #[utoipa::path(post, path = "/v1/matches/{id}/fork", tag = "matches", params(MatchId),
     request_body(content = Option<Fork>, example = json!({})),
-    responses((status = 201, description = "The copy.", body = State), (status = 404, description = NO_MATCH)),
+    responses(
+        (status = 201, description = "The copy.", body = State),
+        (status = 403, description = HIDDEN),
+        (status = 404, description = NO_MATCH),
+    ),
 )]
 fn fork() {}
+
+/// Forfeit the seat to act
+///
+/// It loses a board game, and folds a poker hand. Use it for an agent that has crashed or hung.
+#[utoipa::path(post, path = "/v1/matches/{id}/forfeit", tag = "matches", params(MatchId),
+    request_body(content = Option<Forfeit>, example = json!({"reason": "crash"})),
+    responses(
+        (status = 200, description = "The match after the forfeit.", body = ForfeitReply),
+        (status = 403, description = HIDDEN),
+        (status = 404, description = NO_MATCH),
+        (status = 409, description = "`ply_mismatch`, `game_over` or `not_your_turn`."),
+    ),
+)]
+fn forfeit() {}
 
 /// Delete a match
 #[utoipa::path(delete, path = "/v1/matches/{id}", tag = "matches", params(MatchId), responses(
     (status = 200, description = "The match is gone.", body = DeleteReply),
     (status = 404, description = NO_MATCH),
+    (status = 409, description = "`session_match`: a session is waiting for this match to finish."),
 ))]
 fn delete_match() {}

@@ -10,6 +10,7 @@ mod reference;
 mod research;
 mod search;
 mod server;
+mod sessions;
 mod vectors;
 
 use std::sync::LazyLock;
@@ -28,6 +29,7 @@ const FEATURES: &[fn() -> Document] = &[
     matches::document,
     search::document,
     vectors::document,
+    sessions::document,
     server::document,
 ];
 

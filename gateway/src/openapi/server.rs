@@ -1,13 +1,13 @@
 //! The list of games, and the health checks.
 #![expect(dead_code, reason = "these items only carry their descriptions")]
 
-use simulate_common::api::replies::{ErrorReply, GameDescription, GameList, Health};
+use simulate_common::api::replies::{BotList, ErrorReply, GameDescription, GameList, Health};
 use utoipa::OpenApi;
 use utoipa::openapi::OpenApi as Document;
 
 #[derive(OpenApi)]
 #[openapi(
-    paths(list_games, describe_game, health, livez),
+    paths(list_games, describe_game, list_bots, health, livez),
     tags((name = "server", description = "What this server offers, and whether it is well")),
 )]
 struct Server;
@@ -31,6 +31,12 @@ fn list_games() {}
     ),
 )]
 fn describe_game() {}
+
+/// List the built-in bots
+#[utoipa::path(get, path = "/v1/bots", tag = "server", responses(
+    (status = 200, description = "Each game's bots.", body = BotList),
+))]
+fn list_bots() {}
 
 /// Check that the server is ready
 #[utoipa::path(get, path = "/health", tag = "server", responses(

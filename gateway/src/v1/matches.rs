@@ -11,7 +11,7 @@ use super::single::single;
 use super::verb::{Target, Verb};
 use crate::Gateway;
 
-pub const VERBS: &[&Verb] = &[&ACT, &CREATE, &GET, &ROLLOUT, &FORK, &DELETE];
+pub const VERBS: &[&Verb] = &[&ACT, &CREATE, &GET, &ROLLOUT, &FORK, &DELETE, &FORFEIT];
 
 pub fn routes() -> Router<Arc<Gateway>> {
     Router::new()
@@ -20,6 +20,7 @@ pub fn routes() -> Router<Arc<Gateway>> {
         .route("/v1/matches/{id}/actions", post(|call| single(&ACT, call)))
         .route("/v1/matches/{id}/rollout", post(|call| single(&ROLLOUT, call)))
         .route("/v1/matches/{id}/fork", post(|call| single(&FORK, call)))
+        .route("/v1/matches/{id}/forfeit", post(|call| single(&FORFEIT, call)))
 }
 
 const GET: Verb = Verb {
@@ -52,6 +53,9 @@ const ROLLOUT: Verb =
 
 const DELETE: Verb =
     Verb { name: "delete", read: |fields| checked(MatchCommand::Delete(fields.read()?)), ..ACT };
+
+const FORFEIT: Verb =
+    Verb { name: "forfeit", read: |fields| checked(MatchCommand::Forfeit(fields.read()?)), ..ACT };
 
 fn checked(command: MatchCommand) -> Result<Command, ApiError> {
     command.check().map(|()| Command::Match(command))

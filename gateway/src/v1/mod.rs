@@ -5,6 +5,7 @@ mod call;
 mod games;
 mod matches;
 mod search;
+mod sessions;
 mod single;
 mod vectors;
 mod verb;
@@ -21,6 +22,7 @@ use crate::Gateway;
 const VERBS: &[&[&Verb]] = &[
     matches::VERBS, //
     search::VERBS,
+    sessions::VERBS,
 ];
 
 pub fn routes() -> Router<Arc<Gateway>> {
@@ -30,4 +32,5 @@ pub fn routes() -> Router<Arc<Gateway>> {
         .merge(matches::routes())
         .merge(search::routes())
         .merge(vectors::routes())
+        .merge(sessions::routes())
 }

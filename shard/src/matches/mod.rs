@@ -1,16 +1,23 @@
-//! The operations on a match.
+//! The operations on a match. Each reaches it through [`read`] or `visit`, never through `Txn::call`.
 
+mod bots;
 mod entity;
 mod moves;
+mod referee;
 mod state;
+mod visit;
 
 use simulate_common::api::matches::{Create, Fork, Get, MatchCommand, Rollout};
-use simulate_common::api::{ApiError, Id};
+use simulate_common::api::{ApiError, Code, Id};
 use simulate_games::Seed;
-use simulate_games::json::Json;
 
-pub use self::entity::Match;
-use crate::txn::{Effort, Txn};
+use self::bots::BotActions;
+pub use self::bots::count as count_bots;
+pub use self::entity::{About, Match, Membership, check_view, start_game};
+pub use self::referee::Penalties;
+pub use self::visit::read;
+use self::visit::visit;
+use crate::txn::{Context, Effort, Txn};
 
 /// About a millisecond of play in the slowest game.
 const LIGHT_ROLLOUT_MOVES: u64 = 2000;
@@ -23,29 +30,33 @@ pub async fn execute(
     command: MatchCommand,
 ) -> Result<Vec<u8>, ApiError> {
     match command {
-        MatchCommand::Create(request) => create(txn, index, id, *request),
+        MatchCommand::Create(request) => create(txn, index, id, request).await,
         MatchCommand::Get(request) => get(txn, id, request).await,
         MatchCommand::Act(request) => {
-            let acted = txn.call(id, Effort::Light, move |game: &mut Match, journal, context| {
-                let mut tried = 0;
-                let result = moves::act(game, journal, context, id, &request, &mut tried);
-                Ok((result, tried))
-            });
-            let result;
-            (result, txn.steps_taken) = acted.await?;
-            result
+            let actions = request.actions().len();
+            visit(txn, id, Effort::Light, actions, move |visit| moves::act(visit, id, &request)).await
         }
         MatchCommand::Rollout(request) => rollout(txn, index, id, request).await,
         MatchCommand::Fork(request) => fork(txn, index, id, makes.expect("a fork has an id"), request).await,
         MatchCommand::Delete(_) => delete(txn, id).await,
+        MatchCommand::Forfeit(request) => {
+            visit(txn, id, Effort::Light, 1, move |visit| moves::forfeit(visit, id, &request)).await
+        }
     }
 }
 
-fn create(txn: &mut Txn, index: usize, id: Id, request: Create) -> Result<Vec<u8>, ApiError> {
-    let view = request.view;
-    let game = Match::new(request, || txn.context.seed(index), txn.context.now_ms)?;
-    let mut out = game.state(id, game.view(view)?, txn.context.format).whole_reply();
-    out.raw(r#","bot_actions":[]"#);
+async fn create(txn: &mut Txn, index: usize, id: Id, request: Box<Create>) -> Result<Vec<u8>, ApiError> {
+    let bots_play_each_other = count_bots(request.agents.as_deref()) > 1;
+    let start = move |context: &Context| {
+        let (view, mut replies) = (request.view, BotActions::new());
+        let mut game = Match::new(*request, || context.seed(index), context.now_ms)?;
+        let view = game.view(view)?;
+        game.play_bots(&mut replies);
+        let mut out = game.state(id, view, context.format).whole_reply();
+        game.write_bot_actions(&replies, &mut out);
+        Ok((game, out))
+    };
+    let (game, out) = if bots_play_each_other { txn.compute(start).await } else { start(&txn.context) }?;
     txn.create(id, game)?;
     Ok(out)
 }
@@ -53,7 +64,7 @@ fn create(txn: &mut Txn, index: usize, id: Id, request: Create) -> Result<Vec<u8
 async fn get(txn: &mut Txn, id: Id, request: Get) -> Result<Vec<u8>, ApiError> {
     let history = request.history.unwrap_or(false);
     let effort = if history { Effort::Heavy } else { Effort::Light };
-    txn.call(id, effort, move |game: &mut Match, _, context| {
+    read(txn, id, effort, move |game, context| {
         Ok(game.state(id, game.view(request.view)?, context.format).with_history(history).whole_reply())
     })
     .await
@@ -63,18 +74,17 @@ async fn rollout(txn: &mut Txn, index: usize, id: Id, request: Rollout) -> Resul
     let steps_left = txn.left.steps;
     let effort =
         if request.max_steps().min(steps_left) > LIGHT_ROLLOUT_MOVES { Effort::Heavy } else { Effort::Light };
-    let rolled = txn.call(id, effort, move |game: &mut Match, journal, context| {
-        let seed = request.seed.map_or_else(|| context.seed(index), |seed| Seed::from(seed.0));
-        moves::rollout(game, journal, context, id, &request, &seed, steps_left)
-    });
-    let out;
-    (out, txn.steps_taken) = rolled.await?;
-    Ok(out)
+    visit(txn, id, effort, 1, move |visit| {
+        let seed = request.seed.map_or_else(|| visit.context.seed(index), |seed| Seed::from(seed.0));
+        moves::rollout(visit, id, &request, &seed, steps_left)
+    })
+    .await
 }
 
 async fn fork(txn: &mut Txn, index: usize, id: Id, copy_id: Id, request: Fork) -> Result<Vec<u8>, ApiError> {
-    let forked = txn.call(id, Effort::Light, move |game: &mut Match, _, context| {
+    let forked = read(txn, id, Effort::Light, move |game, context| {
         let view = game.view(request.view)?;
+        game.check_copy(request.resample)?;
         let mut copy = game.fork(id, request.reshuffle_seed.map(|seed| Seed::from(seed.0)), context.now_ms);
         if let Some(resample) = request.resample {
             crate::search::resample(&mut copy, resample, &context.seed(index))?;
@@ -88,6 +98,13 @@ async fn fork(txn: &mut Txn, index: usize, id: Id, copy_id: Id, request: Fork) -
 }
 
 async fn delete(txn: &mut Txn, id: Id) -> Result<Vec<u8>, ApiError> {
+    // Only a match that a session holds is woken. Its deadline may have ended it.
+    if txn.is_held(id).await?
+        && read(txn, id, Effort::Light, |game, _| Ok(game.awaited_by().is_some())).await?
+    {
+        let message = "a session is waiting for this match: finish it, forfeit it, or delete the session";
+        return Err(Code::SessionMatch.because(message));
+    }
     txn.delete(id).await?;
     Ok(br#""deleted":true"#.to_vec())
 }

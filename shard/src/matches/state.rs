@@ -64,6 +64,16 @@ impl State<'_> {
                 None => out.raw(r#","current_agent":null"#),
             };
         }
+        if let Some(member) = &about.membership {
+            member.session.write(out.raw(r#","session":"#));
+            out.raw(r#","session_index":"#).int(member.index);
+        }
+        if let Some(referee) = &about.referee {
+            referee.penalties.write_fields(out);
+        }
+        if let Some(deadline) = self.game.deadline() {
+            write_time(deadline, out.raw(r#","deadline":"#));
+        }
         play.write_result(out.raw(r#","result":"#));
         out.raw(r#","returns":"#).floats(game.returns());
         if self.format.observation {

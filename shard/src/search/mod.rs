@@ -10,7 +10,7 @@ use simulate_games::{Action, Play, Returns, Seed, View};
 
 use self::playouts::{Job, Total};
 pub use self::resample::resample;
-use crate::matches::Match;
+use crate::matches::{self, Match};
 use crate::txn::{Context, Effort, Txn};
 
 /// Lines and their moves that take about a millisecond in the slowest game.
@@ -20,7 +20,7 @@ pub async fn peek(txn: &mut Txn, index: usize, id: Id, request: Peek) -> Result<
     let work: usize = request.lines().iter().map(|line| 1 + line.len()).sum();
     let effort = if request.playouts() > 0 || work > LIGHT_WORK { Effort::Heavy } else { Effort::Light };
     let left = txn.left;
-    let peeked = txn.call(id, effort, move |game: &mut Match, _, context| {
+    let peeked = matches::read(txn, id, effort, move |game, context| {
         let mut search = Search { id, request: &request, context, left, moves: 0 };
         Ok((search.run(game, &context.seed(index)), search.moves))
     });
@@ -49,6 +49,7 @@ struct Line {
 impl Search<'_> {
     fn run(&mut self, game: &Match, server_seed: &Seed) -> Result<Vec<u8>, ApiError> {
         let view = game.view(self.request.view)?;
+        game.check_copy(self.request.resample)?;
         let mut root = game.clone();
         if let Some(request) = self.request.resample {
             resample(&mut root, request, server_seed)?;

@@ -19,5 +19,6 @@ pub fn resample(copy: &mut Match, request: Resample, server_seed: &Seed) -> Resu
     let seed = request.seed.map_or(*server_seed, |seed| Seed::from(seed.0)).derive(b"samp", 0);
     copy.play.record(Event::Resample(seat as Seat, Box::new(seed)));
     copy.about.seed = None;
+    copy.about.bot_seed = Some(Box::new(seed));
     Ok(())
 }

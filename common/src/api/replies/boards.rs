@@ -7,9 +7,9 @@ use super::words;
 
 words!(Colour, ["white", "black"]);
 words!(Disc, ["X", "O"]);
-words!(ChessReason, CHESS.reasons);
-words!(GoReason, GO.reasons);
-words!(Connect4Reason, CONNECT4.reasons);
+words!(ChessReason, CHESS.all_reasons());
+words!(GoReason, GO.all_reasons());
+words!(Connect4Reason, CONNECT4.all_reasons());
 
 /// One ply of a board game's history.
 #[derive(ToSchema)]

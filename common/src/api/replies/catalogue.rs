@@ -34,7 +34,7 @@ pub struct GameDescription {
     pub hidden_information: bool,
     pub rules: String,
     pub action_format: String,
-    /// Every value of `result.reason`.
+    /// The values of `result.reason`, apart from those of a forfeit.
     pub reasons: Vec<String>,
     /// The options of `config`, by name.
     pub config: BTreeMap<String, GameOption>,
@@ -49,5 +49,19 @@ pub struct GameOption {
     pub r#type: String,
     /// `null` where it depends on other options.
     pub default: Value,
+    pub description: String,
+}
+
+#[derive(ToSchema)]
+pub struct BotList {
+    /// By the name of their game.
+    pub bots: BTreeMap<String, Vec<BotDescription>>,
+}
+
+#[derive(ToSchema)]
+pub struct BotDescription {
+    /// What to put in `agents`. Add `#2` to seat it a second time in a session.
+    #[schema(example = "bot:greedy")]
+    pub agent: String,
     pub description: String,
 }

@@ -8,11 +8,12 @@ pub mod catalogue;
 pub mod operations;
 pub mod poker;
 pub mod search;
+pub mod sessions;
 pub mod state;
 pub mod vectors;
 
-pub use catalogue::{GameDescription, GameList, Health};
-pub use operations::{ActReply, BatchReply, DeleteReply, ErrorReply, RolloutReply};
+pub use catalogue::{BotList, GameDescription, GameList, Health};
+pub use operations::{ActReply, BatchReply, DeleteReply, ErrorReply, ForfeitReply, RolloutReply};
 pub use state::State;
 
 /// A type whose schema is a string from a list.

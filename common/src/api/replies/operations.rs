@@ -3,6 +3,7 @@
 use utoipa::ToSchema;
 
 use super::search::PeekedLine;
+use super::sessions::{Report, Session};
 use super::state::{BotAction, State};
 use crate::api::ApiError;
 
@@ -23,6 +24,15 @@ pub struct ActReply {
 }
 
 #[derive(ToSchema)]
+pub struct ForfeitReply {
+    pub id: String,
+    pub state: State,
+    /// What this operation added to each seat's `returns`.
+    pub rewards: Vec<f64>,
+    pub bot_actions: Vec<BotAction>,
+}
+
+#[derive(ToSchema)]
 pub struct RolloutReply {
     pub id: String,
     pub state: State,
@@ -32,7 +42,6 @@ pub struct RolloutReply {
     pub actions: Vec<String>,
     /// The request's time limit stopped the rollout. Send another to go on.
     pub truncated: bool,
-    #[schema(required = false)]
     pub bot_actions: Vec<BotAction>,
 }
 
@@ -69,7 +78,7 @@ pub struct OperationResult {
     /// From every operation on a match but `peek` and `delete`.
     #[schema(required = false)]
     pub state: State,
-    /// From `act` and `rollout`: what they added to each seat's `returns`.
+    /// From `act`, `rollout` and `forfeit`: what they added to each seat's `returns`.
     #[schema(required = false)]
     pub rewards: Vec<f64>,
     /// From `act`: how many of your actions were played.
@@ -86,7 +95,16 @@ pub struct OperationResult {
     /// From `rollout` and `peek`: the request's time limit stopped it.
     #[schema(required = false)]
     pub truncated: bool,
-    /// From `delete`.
+    /// From every operation on a session but `delete_session`.
+    #[schema(required = false)]
+    pub session: Session,
+    /// From `session`, unless it is switched off.
+    #[schema(required = false)]
+    pub report: Report,
+    /// From `next`: the matches that it started.
+    #[schema(required = false)]
+    pub matches: Vec<State>,
+    /// From `delete` and `delete_session`.
     #[schema(required = false)]
     pub deleted: bool,
 }

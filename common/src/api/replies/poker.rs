@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::words;
 
-words!(PokerReason, POKER.reasons);
+words!(PokerReason, POKER.all_reasons());
 words!(Street, ["preflop", "flop", "turn", "river", "showdown"]);
 words!(SeatStatus, ["active", "folded", "allin", "out"]);
 words!(

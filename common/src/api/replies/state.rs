@@ -9,6 +9,7 @@ use super::boards::{
 };
 use super::poker::{FinishedHand, PokerObservation, PokerResult};
 use super::words;
+use crate::api::matches::OnIllegal;
 
 words!(MatchStatus, ["active", "finished"]);
 
@@ -72,6 +73,19 @@ macro_rules! states {
                 pub agents: Vec<String>,
                 /// With `agents`: the name of the seat to act, or `null` once the match is over.
                 pub current_agent: Option<String>,
+                /// The session that scores this match.
+                #[schema(required = false)]
+                pub session: String,
+                /// Its place in that session's schedule.
+                #[schema(required = false)]
+                pub session_index: u32,
+                #[schema(required = false)]
+                pub on_illegal: OnIllegal,
+                #[schema(required = false)]
+                pub move_timeout_ms: u64,
+                /// With `move_timeout_ms`, while the match is on: when the seat to act will forfeit.
+                #[schema(required = false, format = DateTime)]
+                pub deadline: String,
                 /// Only when asked for.
                 #[schema(required = false)]
                 pub history: Vec<$history>,

@@ -43,8 +43,8 @@ struct StepFields {
 
 async fn create(call: Call) -> Result<Reply, Reply> {
     let request: CreateVector = call.fields()?.read()?;
-    find_game(&request.game)?;
-    request.agents.as_deref().map_or(Ok(()), check_agents)?;
+    let game = find_game(&request.game)?;
+    request.agents.as_deref().map_or(Ok(()), |agents| check_agents(game, agents))?;
     let command = Command::Vector(VectorCommand::Create(Box::new(request)));
     let operation = Operation::creating(call.gateway.new_id(Kind::Vector), command);
     call.run(Batch::single(operation), |ran| {
