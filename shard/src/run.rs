@@ -61,10 +61,12 @@ async fn run_in_order(mut txn: Txn, operations: Vec<Operation>, atomic: bool) ->
         };
         let (steps, failed) = (std::mem::take(&mut txn.steps_taken), result.is_err());
         let body = result.unwrap_or_else(|error| serde_json::to_vec(&error).expect("an error is plain data"));
-        // Past a budget the gateway runs the request again, so there is no use in going on.
-        let crossed = txn.left.charge(&demands, steps, body.len()).is_err();
+        let crossed = txn.left.charge(&demands, steps, body.len()).err();
+        crossed.into_iter().for_each(|budget| txn.left[budget] = 0);
+        // There is no use in going on with what the gateway will undo.
+        let doomed = crossed.is_some_and(|budget| atomic || budget.needs_undo());
         results.push(index, body, failed, steps);
-        if crossed || txn.fault.is_some() || (atomic && failed && is_users) {
+        if doomed || txn.fault.is_some() || (atomic && failed && is_users) {
             break;
         }
         // Operations on new entities never wait, and would keep the lane from other requests.

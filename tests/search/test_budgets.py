@@ -79,3 +79,9 @@ def test_the_time_limit_keeps_the_playouts_that_were_finished(lab):
     assert reply["results"][0]["truncated"]
     assert 0 < line["playouts"] < 10**7
     assert sum(line["mean_returns"]) == 0
+
+
+def test_a_move_after_a_crossing_on_the_same_match_is_played_once(tight, ids):
+    operations = [*peeks(ids[:1], playouts=1001), {"op": "act", "id": ids[0], "action": "e4"}, *peeks(ids[:2])]
+    assert error_codes(tight.batch(operations)) == [OVER, None, OVER, OVER]
+    assert tight.state(ids[0])["ply"] == 1

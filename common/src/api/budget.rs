@@ -21,6 +21,11 @@ pub enum Budget {
 impl Budget {
     pub const ALL: [Self; 4] = [Self::Steps, Self::PeekLines, Self::PeekMoves, Self::PeekBytes];
 
+    /// Whether crossing it has the request undone and run again. Peeks change nothing, so their results are just dropped.
+    pub fn needs_undo(self) -> bool {
+        self == Self::Steps
+    }
+
     /// What an operation that asked for `demand` has taken, given the moves and the bytes of its result.
     pub fn taken(self, demand: Steps, moves: u64, bytes: usize) -> u64 {
         match (self, demand) {

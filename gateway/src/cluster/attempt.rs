@@ -42,7 +42,8 @@ pub async fn run(
     let budgets = gateway.limits.budgets();
     // The place after the batch's own is for the saved reply.
     let mut results = vec![OperationResult::default(); batch.len() + 1];
-    let mut cutoffs = batch.crossing(&results, Cutoffs::NONE, budgets).unwrap_or(Cutoffs::NONE);
+    let mut cutoffs =
+        batch.crossing(&results, Cutoffs::NONE, budgets).map_or(Cutoffs::NONE, |(_, cutoffs)| cutoffs);
     let find = idempotency.map(|key| key.find(batch.len()));
 
     let mut attempt = Attempt::plan(gateway, cluster, request, find.iter().chain(batch.runnable(cutoffs)))?;
@@ -54,9 +55,11 @@ pub async fn run(
         attempt.again([].into_iter(), true, &mut results).await?;
         return attempt.commit().await.map(|()| reply);
     }
-    while let Some(crossing) = batch.crossing(&results, cutoffs, budgets) {
+    while let Some((budget, crossing)) = batch.crossing(&results, cutoffs, budgets) {
         cutoffs = crossing;
-        attempt.again(batch.runnable(cutoffs), true, &mut results).await?;
+        if budget.needs_undo() {
+            attempt.again(batch.runnable(cutoffs), true, &mut results).await?;
+        }
     }
 
     let mut saved = vec![OperationResult::default()];

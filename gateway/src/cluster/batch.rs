@@ -68,18 +68,18 @@ impl Batch {
         allowed.take_while(|operation| operation.is_some() || !self.atomic).flatten()
     }
 
-    /// New cutoffs that refuse the first operation to cross a budget, given the results so far, if one does.
+    /// The first budget to be crossed, given the results so far, with cutoffs that refuse the operation at fault.
     pub fn crossing(
         &self,
         results: &[OperationResult],
         mut cutoffs: Cutoffs,
         mut left: Budgets,
-    ) -> Option<Cutoffs> {
+    ) -> Option<(Budget, Cutoffs)> {
         for operation in self.runnable(cutoffs) {
             let result = &results[operation.index];
             if let Err(budget) = left.charge(&operation.command.demands(), result.steps, result.body.len()) {
                 cutoffs.0[budget] = operation.index;
-                return Some(cutoffs);
+                return Some((budget, cutoffs));
             }
             if self.atomic && result.failed {
                 break;
