@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use simulate_common::api::matches::{Create, find_game};
-use simulate_common::api::search::Resample;
 use simulate_common::api::{ApiError, Code, Id, ViewName};
 use simulate_games::config::Config;
 use simulate_games::{Event, Play, Seed, Setup, View};
@@ -145,15 +144,6 @@ impl Match {
             return Err(Code::HiddenInformation.because(message));
         }
         Ok(())
-    }
-
-    /// [`check_open`](Self::check_open), but a copy that is resampled for the seat to act gives nothing away.
-    pub fn check_copy(&self, resample: Option<Resample>) -> Result<(), ApiError> {
-        let actor = self.play.game().current_player().map(|seat| seat as u64);
-        if resample.is_some_and(|resample| Some(resample.seat.0) == actor) {
-            return Ok(());
-        }
-        self.check_open("copied without 'resample' for the seat to act")
     }
 
     pub fn current_agent(&self) -> Option<&str> {

@@ -83,11 +83,10 @@ async fn rollout(txn: &mut Txn, index: usize, id: Id, request: Rollout) -> Resul
 
 async fn fork(txn: &mut Txn, index: usize, id: Id, copy_id: Id, request: Fork) -> Result<Vec<u8>, ApiError> {
     let forked = read(txn, id, Effort::Light, move |game, context| {
-        let view = game.view(request.view)?;
-        game.check_copy(request.resample)?;
+        let view = crate::search::view_of_copy(game, request.view, request.resample)?;
         let mut copy = game.fork(id, request.reshuffle_seed.map(|seed| Seed::from(seed.0)), context.now_ms);
         if let Some(resample) = request.resample {
-            crate::search::resample(&mut copy, resample, &context.seed(index))?;
+            crate::search::resample(&mut copy, resample, &context.seed(index));
         }
         let out = copy.state(copy_id, view, context.format).whole_reply();
         Ok((copy, out))

@@ -9,7 +9,7 @@ use simulate_games::json::Json;
 use simulate_games::{Action, Play, Returns, Seed, View};
 
 use self::playouts::{Job, Total};
-pub use self::resample::resample;
+pub use self::resample::{resample, view_of_copy};
 use crate::matches::{self, Match};
 use crate::txn::{Context, Effort, Txn};
 
@@ -48,11 +48,10 @@ struct Line {
 
 impl Search<'_> {
     fn run(&mut self, game: &Match, server_seed: &Seed) -> Result<Vec<u8>, ApiError> {
-        let view = game.view(self.request.view)?;
-        game.check_copy(self.request.resample)?;
+        let view = view_of_copy(game, self.request.view, self.request.resample)?;
         let mut root = game.clone();
         if let Some(request) = self.request.resample {
-            resample(&mut root, request, server_seed)?;
+            resample(&mut root, request, server_seed);
         }
         let (mut lines, mut bytes) = (Vec::new(), 0);
         for (place, texts) in self.request.lines().iter().enumerate() {
