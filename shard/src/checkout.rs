@@ -50,12 +50,13 @@ impl Checkout {
     pub fn take(partition: &Arc<Partition>, id: Id, now: Instant) -> Result<Self, Missing> {
         let mut memory = partition.memory.lock();
         let slot = memory.slots.get_mut(&id).ok_or(Missing::NotLoaded)?;
-        slot.used_at = now;
         let snapshot = match &slot.content {
             Content::Present(snapshot) => snapshot,
             Content::Absent => return Err(Missing::Absent),
             Content::Damaged(damage) => return Err(Missing::Damaged(damage.0.clone())),
         };
+        // Not before: a client that keeps asking would hide that a snapshot has been mended.
+        slot.used_at = now;
         slot.pinned = true;
         Ok(Self {
             id,
