@@ -38,7 +38,8 @@ class RedisStorage:
         self.client: Any = store.client
 
     def counts(self) -> Counts:
-        pipeline = self.client.pipeline()
+        # A full Redis refuses any transaction.
+        pipeline = self.client.pipeline(transaction=False)
         for partition in range(PARTITIONS):
             pipeline.llen(f"simulate:{partition}:log")
             pipeline.hlen(f"simulate:{partition}:snapshots")

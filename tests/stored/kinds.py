@@ -1,0 +1,72 @@
+"""What a kept store holds: one function for each kind of stored thing.
+
+Each makes its things and yields. Once those are in snapshots it goes on, and what it does then stays in the logs.
+It ends by yielding probes: requests whose replies every later release must give from that store.
+"""
+
+from collections.abc import Callable, Iterator
+
+from harness import Api, Json
+
+Probes = Iterator[list[Json]]
+
+
+def get(path: str) -> Json:
+    return {"method": "GET", "path": path}
+
+
+def post(path: str, body: Json, key: str | None = None) -> Json:
+    return {"method": "POST", "path": path, "body": body} | ({"key": key} if key else {})
+
+
+def matches(api: Api) -> Probes:
+    configs = {
+        "chess": {"max_plies": 60},
+        "go": {"size": 5, "komi": 0.5},
+        "poker": {"players": 2, "hands": 3, "reset_stacks": True},
+        "connect4": {},
+    }
+    ids = [api.create(game, config=config, seed=7, agents=["ann", "bo"])["id"] for game, config in configs.items()]
+    secret_deck = api.create("poker")["id"]
+    for match in ids:
+        api.rollout(match, steps=2, seed=1)
+    finished, deleted = (api.create("chess")["id"] for _ in range(2))
+    api.act(finished, "f3", "e5", "g4", "Qh4#")
+    yield []
+    for match in ids:
+        api.rollout(match, steps=1, seed=2)
+    fork = api.fork(secret_deck, reshuffle_seed=3)["id"]
+    api.call("DELETE", f"/v1/matches/{deleted}")
+    ids += [secret_deck, fork, finished, deleted]
+    yield [
+        *(get(f"/v1/matches/{match}?history=true&view=all") for match in ids),
+        *(post(f"/v1/matches/{match}/rollout", {"steps": 6, "seed": 3, "view": "all"}) for match in ids),
+    ]
+
+
+def saved_replies(api: Api) -> Probes:
+    probes = [post("/v1/matches", {"game": "connect4"}, key) for key in ("in a snapshot", "in a log")]
+    send(api, probes[0])
+    yield []
+    send(api, probes[1])
+    yield [*probes, post("/v1/matches", {"game": "go"}, "in a log")]
+
+
+def vectors(api: Api) -> Probes:
+    request = {"game": "connect4", "count": 2, "seed": 5, "agents": ["me", "bot:random"]}
+    paths = [f"/v1/vectors/{api.call('POST', '/v1/vectors', request, 201)['id']}" for _ in range(2)]
+    for path in paths:
+        api.call("POST", f"{path}/step?format=json", {"actions": [3, 4]})
+    yield []
+    repeated = post(f"{paths[1]}/step?format=json", {"actions": [0, 1], "expect_step": 1})
+    send(api, repeated)
+    yield [repeated, *map(get, paths), *(post(f"{path}/step?format=json", {"actions": [2, 2]}) for path in paths)]
+
+
+KINDS: list[Callable[[Api], Probes]] = [matches, saved_replies, vectors]
+
+
+def send(api: Api, probe: Json) -> Json:
+    headers = {"Idempotency-Key": probe["key"]} if "key" in probe else {}
+    response = api.request(probe["method"], probe["path"], json=probe.get("body"), headers=headers)
+    return {"status": response.status_code, "reply": response.json()}
