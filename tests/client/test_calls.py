@@ -19,6 +19,7 @@ def test_a_match_from_creation_to_deletion(client):
     assert copy["parent"] == match_id
     assert len(client.rollout(copy["id"], steps=5, seed=1)["actions"]) == 5
     assert [line["state"]["ply"] for line in client.peek(match_id, [["Nc6"], []])["lines"]] == [4, 3]
+    assert client.forfeit(match_id, agent="you")["state"]["result"]["winner"] == 0
     client.delete(match_id)
     with pytest.raises(sc.NotFound):
         client.delete(match_id)

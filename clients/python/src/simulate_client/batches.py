@@ -12,7 +12,7 @@ MAX_BODY_BYTES = (8 << 20) - 1024
 LONGEST_BOARD_GAME = 2000
 
 MAKERS = ("create", "fork", "create_session")
-READERS = ("get", "peek", "session")
+READERS = ("get", "peek", "session", "results")
 OVER_BUDGET = ("step_budget_exceeded", "batch_too_large")
 ID_FIELDS = ("id", "session")
 

@@ -91,6 +91,21 @@ class MatchCalls:
         return fetch(post(path("v1", "matches", match_id, "rollout"), given(steps=steps, seed=seed, view=view)))
 
     @operation
+    def forfeit(
+        self,
+        match_id: str,
+        *,
+        reason: str | None = None,
+        expect_ply: int | None = None,
+        player: int | None = None,
+        agent: str | None = None,
+        view: View | None = None,
+    ) -> Plan[Json]:
+        """The seat to act loses or, in poker, folds. Returns `state`, `rewards` and `bot_actions`."""
+        fields = given(reason=reason, expect_ply=expect_ply, player=player, agent=agent, view=view)
+        return fetch(post(path("v1", "matches", match_id, "forfeit"), fields))
+
+    @operation
     def fork(
         self,
         match_id: str,

@@ -14,7 +14,7 @@ Policy: TypeAlias = Callable[[Any], Any]
 Opponent: TypeAlias = str | Policy
 
 # The match went on without this action, as when its clock ran out.
-OVERTAKEN = ("ply_mismatch", "game_over")
+OVERTAKEN = ("ply_mismatch", "game_over", "not_your_turn")
 
 
 class EvaluationCalls:
@@ -57,7 +57,7 @@ class EvaluationCalls:
             session = yield from SessionCalls.session(self, resume, report=False)
             if (session["game"], session["agents"]) != (game.strip().lower(), agents):
                 raise ValueError(f"{resume} is {session['game']} between {session['agents']}, not {game}, {agents}")
-        player = _Player(self, policies, batched, retries_illegal=options.get("on_illegal") is not None)
+        player = _Player(self, policies, batched, retries_illegal=session.get("on_illegal") is not None)
         with tqdm(total=session["matches"], initial=session["finished"], unit="match", disable=not progress) as bar:
             try:
                 yield from player.play(session, parallel, bar.update)
