@@ -1,34 +1,55 @@
-"""Recorded duels between two agents that act at random, in batches of 32. The client decodes every reply."""
+"""Recorded duels between two agents that act at random, in batches of 32.
+
+Every reply has whole transitions, but the client only scans them for ended episodes. Decoding them in Python would
+cost more than playing them, and so measure Python.
+"""
 
 import http.client
 import itertools
 import json
 import random
+import re
 import secrets
 import subprocess
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 
 import psutil
 
-from harness import Cluster, Json, binary
+from harness import Cluster, binary
 from meter import WARM_UP_SECONDS, Figures, cpu_by_role
 
 BATCH_SIZE = 32
+PIPE_BYTES = 1 << 16
+AGENTS = re.compile(rb'"agents":\[(.)')
 # They close in and fight, as trained agents do, so episodes are short and resets are frequent.
 ACTIONS = [json.dumps({"move": "toward", "skill": skill}) for skill in ("strike", "shove", "guard")]
 PAIRS = [f'"actions":{{"p0":{first},"p1":{second}}}' for first, second in itertools.product(ACTIONS, repeat=2)]
 
 
-def next_steps(transitions: list[Json], rng: random.Random) -> tuple[str, int]:
-    """A batch's `steps`, and how many of them are turns. A reset takes a place in the batch, and is no turn."""
-    orders = [
-        pair if transition["agents"] else f'"reset":{{"seed":{rng.getrandbits(32)}}}'
-        for transition, pair in zip(transitions, rng.choices(PAIRS, k=len(transitions)), strict=True)
-    ]
-    steps = ",".join(f'{{"id":"{it["id"]}",{order}}}' for it, order in zip(transitions, orders, strict=True))
-    return f'"steps":[{steps}]', sum(bool(transition["agents"]) for transition in transitions)
+class Duels:
+    """The environments of one batch."""
+
+    def __init__(self, create: Callable[[str], bytes]) -> None:
+        self.ids = [json.loads(create(f'"seed":{seed}'))["id"] for seed in range(BATCH_SIZE)]
+        self.playing = [True] * BATCH_SIZE
+        self.rng = random.Random(1)
+
+    def steps(self) -> str:
+        """An ended episode's place in the batch goes to its reset."""
+        entries = [
+            f'{{"id":"{env_id}",{pair}}}'
+            if playing
+            else f'{{"id":"{env_id}","reset":{{"seed":{self.rng.getrandbits(32)}}}}}'
+            for env_id, playing, pair in zip(self.ids, self.playing, self.rng.choices(PAIRS, k=BATCH_SIZE), strict=True)
+        ]
+        return f'"steps":[{",".join(entries)}]'
+
+    def read(self, reply: bytes) -> int:
+        """Returns how many turns the batch played. A reset is not one."""
+        turns, self.playing = sum(self.playing), [first != b"]" for first in AGENTS.findall(reply)]
+        assert len(self.playing) == BATCH_SIZE, reply[:1000]
+        return turns
 
 
 def measure(work: Iterator[int], seconds: float, cpu: Callable[[], dict[str, float]], target: int) -> Figures:
@@ -55,27 +76,21 @@ def over_http(cluster: Cluster, seconds: float) -> Figures:
     gateway, key = cluster.gateways[0], secrets.token_hex()
     gateway.env["SIMULATE_API_KEYS"] = key
     gateway.restart()
-    connection = http.client.HTTPConnection(gateway.address)
+    connection, headers = http.client.HTTPConnection(gateway.address), {"Authorization": f"Bearer {key}"}
 
-    def post(route: str, fields: str) -> Json:
-        connection.request(
-            "POST", f"/api/research/{route}", f"{{{fields}}}".encode(), {"Authorization": f"Bearer {key}"}
-        )
-        return json.loads(connection.getresponse().read())
+    def post(route: str, fields: str) -> bytes:
+        connection.request("POST", f"/api/research/{route}", f"{{{fields}}}".encode(), headers)
+        return connection.getresponse().read()
 
-    def work() -> Iterator[int]:
-        rng, transitions = random.Random(1), [post("envs", f'"seed":{seed}') for seed in range(BATCH_SIZE)]
-        while True:
-            steps, turns = next_steps(transitions, rng)
-            transitions = post("batch", steps)["results"]
-            yield turns
-
-    return measure(work(), seconds, lambda: cpu_by_role(cluster), target=10_000)
+    duels = Duels(lambda fields: post("envs", fields))
+    work = (duels.read(post("batch", duels.steps())) for _ in itertools.count())
+    return measure(work, seconds, lambda: cpu_by_role(cluster), target=10_000)
 
 
 def in_local_mode(_: Cluster, seconds: float) -> Figures:
-    """Two batches take turns, so that the process plays one while the client decodes the other."""
-    with subprocess.Popen([binary(), "research"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    """Two batches take turns, so that the process plays one while the client prepares the other."""
+    command = [str(binary()), "research"]
+    with subprocess.Popen(command, PIPE_BYTES, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         requests, replies = process.stdin, process.stdout
         assert requests and replies
 
@@ -83,24 +98,24 @@ def in_local_mode(_: Cluster, seconds: float) -> Figures:
             requests.write(f'{{"op":"{op}",{fields}}}\n'.encode())
             requests.flush()
 
+        def create(fields: str) -> bytes:
+            send("create", fields)
+            return replies.readline()
+
         def work() -> Iterator[int]:
-            rng, created, waiting = random.Random(1), [], deque[int]()
-            for seed in range(2 * BATCH_SIZE):
-                send("create", f'"seed":{seed}')
-                created.append(json.loads(replies.readline()))
-            ready = [created[:BATCH_SIZE], created[BATCH_SIZE:]]
+            sent, ready = Duels(create), Duels(create)
+            send("batch", sent.steps())
             while True:
-                for transitions in ready:
-                    steps, turns = next_steps(transitions, rng)
-                    send("batch", steps)
-                    waiting.append(turns)
-                ready = [json.loads(replies.readline())["results"]]
-                yield waiting.popleft()
+                send("batch", ready.steps())
+                yield sent.read(replies.readline())
+                sent, ready = ready, sent
 
         def cpu() -> dict[str, float]:
             return {"client": time.process_time(), "simulate": sum(psutil.Process(process.pid).cpu_times()[:2])}
 
-        return measure(work(), seconds, cpu, target=50_000)
+        figures = measure(work(), seconds, cpu, target=50_000)
+        process.communicate()
+        return figures
 
 
 ROWS = {"research-local": in_local_mode, "research-http": over_http}

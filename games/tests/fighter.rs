@@ -191,6 +191,16 @@ fn the_cap_names_the_healthiest_and_rewards_nobody() {
 }
 
 #[test]
+fn a_length_is_the_floor_of_the_square_root_at_every_boundary() {
+    for x in 1..40_000_i32 {
+        let reaches_next = (2 * x).isqrt() + 1;
+        for y in [0, reaches_next - 1, reaches_next] {
+            assert_eq!(Vector { x, y }.length(), (x * x + y * y).isqrt());
+        }
+    }
+}
+
+#[test]
 fn of_equally_near_opponents_the_next_seat_is_the_target() {
     let ring = Ring::new(Scenario::Ffa01, 1);
     assert_eq!([0, 1, 2, 3].map(|seat| ring.target(seat)), [1, 2, 3, 0].map(Some));

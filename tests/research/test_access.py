@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import wait_until
-from research.callers import ALICE, BOB, BOTH_IDLE, KEYS, ROUTES, SHOVE, STRIKE, Http
+from research.callers import ALICE, BOB, BOTH_IDLE, IDLE, KEYS, ROUTES, SHOVE, STRIKE, Http
 from research.fighter_reference import Fight
 
 ENVS = "/api/research/envs"
@@ -163,3 +163,17 @@ def test_hashes_are_the_same_after_a_shard_s_death_and_after_a_restart(lab, loca
     cluster.restart()
     play_on()
     assert alice("replay", id=env_id) == local("replay", id=twin)
+
+
+def test_an_export_that_is_not_read_holds_its_place_until_its_client_leaves(lab):
+    developer = Http(lab.serve("--max-simulations", "1").api)
+    created = [developer("create", scenario="ffa-03", turnTicks=1) for _ in range(20)]
+    steps = [{"id": it["id"], "actions": dict.fromkeys(it["agents"], IDLE)} for it in created]
+    # Over 30 MB of rows, which no socket's buffers hold.
+    for _ in range(150):
+        developer("batch", steps=steps)
+    with developer.api.get("/api/research/data", params={"ids": ",".join(developer.created)}, stream=True) as unread:
+        assert unread.status_code == 200
+        assert developer.refusal("io", id=developer.created[0])[0] == 503
+        developer("batch", steps=steps)
+    wait_until(lambda: developer.ask("io", id=developer.created[0])[0] == 200, "the export to be given up")

@@ -1,4 +1,4 @@
-//! The physical state, and one tick of it. Everything is integer, so that every machine agrees.
+//! The physical state, and one tick of it. The state is all integers, so that every machine agrees.
 
 use std::ops::{Add, Sub};
 
@@ -43,8 +43,9 @@ impl Vector {
         i64::from(self.x).pow(2) + i64::from(self.y).pow(2)
     }
 
+    /// Rounded down. A float's square root is exact enough for that below 2^52, on every machine, and is faster.
     pub fn length(self) -> i32 {
-        self.square().isqrt() as i32
+        (self.square() as f64).sqrt() as i32
     }
 
     fn scaled(self, times: i32, over: i32) -> Self {
@@ -230,12 +231,16 @@ impl Ring {
     }
 
     fn aim(&self, seat: usize) -> Option<Aim> {
-        let others = (seat + 1..self.fighters.len()).chain(0..seat);
-        let aims = others.filter(|other| self.fighters[*other].is_live()).map(|target| {
-            let line = self.fighters[target].position - self.fighters[seat].position;
-            Aim { target, line, distance: line.length() }
-        });
-        aims.min_by_key(|aim| aim.distance)
+        let (count, mut nearest) = (self.fighters.len(), None::<Aim>);
+        for ahead in seat + 1..seat + count {
+            let target = if ahead < count { ahead } else { ahead - count };
+            if self.fighters[target].is_live() {
+                let line = self.fighters[target].position - self.fighters[seat].position;
+                let aim = Aim { target, line, distance: line.length() };
+                nearest = nearest.filter(|nearest| nearest.distance <= aim.distance).or(Some(aim));
+            }
+        }
+        nearest
     }
 
     /// Plays one tick of an undecided ring, with each fighter's `last_action` as its order.

@@ -143,3 +143,27 @@ pub fn write_match_io(id: Id, record: &Record, out: &mut Vec<u8>) {
     });
     out.raw(r#","calls":[],"accounting":{"calls":0,"decisions":"#).int(record.decision_count()).raw("}");
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::Fields;
+
+    /// The manual's example, put into postcard from that format's specification.
+    #[test]
+    fn the_stored_form_never_changes() {
+        let create = Create::read(Fields::from_body(br#"{"seed": 987, "botSeed": 2}"#).unwrap()).unwrap();
+        let mut environment = Environment::new(create, &mut Vec::new());
+        let change = [0, 1, 5, 1, 6, 0, 0, 0, 0, 0, 0];
+        let turn = environment.repeat(postcard::from_bytes(&change).unwrap()).unwrap();
+
+        let settings = [0, 0xdb, 7, 2, 0xf0, 1, 45, 0];
+        let striker = [0, 0xf3, 7, 0, 0, 0xc8, 1, 3, 56, 0, 1, 5];
+        let stunned = [0, 0x88, 11, 0, 24, 0xa8, 1, 4, 56, 0, 1, 6];
+        let hash: [u8; 32] = postcard::to_stdvec(&turn.hash).unwrap().try_into().unwrap();
+        let turns = [&[1], &change[1..], &hash].concat();
+        let stored = [&settings[..], &[1, 1], &settings, &[1, 0, 90, 2], &striker, &stunned, &turns].concat();
+        assert_eq!(postcard::to_stdvec(&environment).unwrap(), stored);
+        assert_eq!(decode_record(&[&settings[..], &turns].concat()), environment.record());
+    }
+}
