@@ -127,8 +127,8 @@ def test_a_local_process_that_is_missing_or_dead_is_named(server, tmp_path):
 
 
 @pytest.mark.parametrize("server", ["local"], indirect=True)
-def test_a_short_training_run_beats_every_constant_action(server):
+def test_a_short_training_run_wins_nine_in_ten_against_the_house_bot(server):
     env = {**os.environ, "PYTHONPATH": str(ROOT / "clients/python/src"), "OPENBLAS_NUM_THREADS": "1"}
     command = [sys.executable, ROOT / "examples/train_fighter.py", "--steps", "80000", "--episodes", "256"]
     output = subprocess.run(command, env=env, check=True, stdout=subprocess.PIPE, text=True, timeout=300).stdout
-    assert int(re.search(r"won (\d+) of 256", output)[1]) > 0.75 * 256
+    assert int(re.search(r"won (\d+) of 256", output)[1]) >= 0.9 * 256
