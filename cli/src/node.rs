@@ -65,7 +65,7 @@ async fn front(
     settings: settings::Front,
 ) -> Result<()> {
     let shutdown = startup::shutdown_signal()?;
-    let gateway = Gateway::new(store, connect, settings.limits);
+    let gateway = Gateway::new(store, connect, settings.limits, settings.arena);
     tracing::info!("listening on http://{}", listener.local_addr()?);
     simulate_gateway::http::serve(
         listener,

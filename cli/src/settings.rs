@@ -6,6 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
 use simulate_common::api::{Id, Limits};
+use simulate_common::settings::variable;
+use simulate_gateway::ArenaSettings;
 use simulate_gateway::http::HttpSettings;
 use simulate_gateway::research::ResearchSettings;
 use simulate_shard::ShardSettings;
@@ -15,8 +17,9 @@ use crate::token::Token;
 
 #[derive(Args)]
 pub struct Serve {
-    /// The folder of the embedded store
-    #[arg(long, env = "SIMULATE_DATA_DIR", value_name = "DIR", default_value = "simulate-data")]
+    /// The folder of the embedded store. ARENA_DATA is another name for its variable
+    #[arg(long, env = variable("SIMULATE_DATA_DIR", "ARENA_DATA"), value_name = "DIR")]
+    #[arg(default_value = "simulate-data")]
     pub data_dir: PathBuf,
 
     #[command(flatten)]
@@ -89,6 +92,9 @@ pub struct Front {
 
     #[command(flatten)]
     pub research: ResearchSettings,
+
+    #[command(flatten)]
+    pub arena: ArenaSettings,
 }
 
 #[derive(Args)]

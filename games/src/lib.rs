@@ -1,5 +1,6 @@
 //! The rules of every game. Nothing here does I/O, reads a clock or awaits: randomness comes in as a seed.
 
+pub mod arena;
 pub mod bots;
 pub mod chess;
 pub mod config;

@@ -6,6 +6,7 @@ use simulate_common::api::{Id, Kind, Limits};
 use simulate_common::store::Store;
 use tokio_util::task::TaskTracker;
 
+use crate::arena::{Arena, ArenaSettings};
 use crate::cluster::{Connect, Directory, Placement};
 
 pub struct Gateway {
@@ -13,15 +14,23 @@ pub struct Gateway {
     pub(crate) directory: Arc<Directory>,
     placement: Placement,
     pub(crate) limits: Limits,
+    pub(crate) arena: Arena,
     /// Work that must end before the process does, though no client may be waiting for it.
     pub(crate) tasks: TaskTracker,
 }
 
 impl Gateway {
-    pub fn new(store: Arc<dyn Store>, connect: Connect, limits: Limits) -> Arc<Self> {
+    pub fn new(store: Arc<dyn Store>, connect: Connect, limits: Limits, arena: ArenaSettings) -> Arc<Self> {
         let directory = Directory::watch(store.clone(), connect);
         let placement = Placement::new(limits.creates_per_partition.into());
-        Arc::new(Self { store, directory, placement, limits, tasks: TaskTracker::new() })
+        Arc::new(Self {
+            store,
+            directory,
+            placement,
+            limits,
+            arena: Arena::new(arena),
+            tasks: TaskTracker::new(),
+        })
     }
 
     /// An id for something new.

@@ -1,5 +1,6 @@
 //! HTTP routes, and the planning and committing of batches.
 
+mod arena;
 mod cluster;
 mod gateway;
 mod health;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use axum::Router;
 
+pub use arena::ArenaSettings;
 pub use cluster::{Connect, Transport, over_tcp, transport};
 pub use gateway::Gateway;
 
@@ -21,6 +23,7 @@ pub fn router(gateway: Arc<Gateway>, research: research::ResearchSettings) -> Ro
     let routes = Router::new() //
         .merge(v1::routes())
         .merge(research::routes(gateway.clone(), research))
+        .merge(arena::routes(&gateway.arena.settings))
         .merge(health::routes())
         .merge(pages::routes());
     telemetry::watch(&gateway);

@@ -2,6 +2,7 @@
 //! for: it returns records, and changes its memory when it is told that they were saved.
 
 mod actor;
+mod arena;
 mod attempt;
 mod checkout;
 mod entity;

@@ -4,17 +4,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use opentelemetry::context::FutureExt;
-use simulate_common::api::Work;
+use simulate_common::api::{Query, Work};
 use simulate_proto::refusal::Reason;
 use simulate_proto::shard_server::{self, ShardServer};
-use simulate_proto::{Answer, Done, MAX_MESSAGE_BYTES, Refusal, Step, answer, step};
+use simulate_proto::{
+    Answer, Done, Finding, MAX_MESSAGE_BYTES, Question, Refusal, Step, answer, finding, step,
+};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::attempt::Attempt;
 use crate::shard::Shard;
-use crate::{run, telemetry};
+use crate::{kinds, run, telemetry};
 
 /// Beyond the time that its other shards may take, how long a gateway that still answers pings may hold locks.
 const GATEWAY_PATIENCE: Duration = Duration::from_secs(60);
@@ -47,6 +49,26 @@ impl shard_server::Shard for Service {
         tokio::spawn(attempt.with_context(trace));
         Ok(Response::new(ReceiverStream::new(stream)))
     }
+
+    async fn ask(&self, request: Request<Question>) -> Result<Response<Finding>, Status> {
+        let finding = find(&self.0, request.get_ref()).await.unwrap_or_else(finding::Finding::Refusal);
+        Ok(Response::new(Finding { finding: Some(finding) }))
+    }
+}
+
+async fn find(shard: &Arc<Shard>, question: &Question) -> Result<finding::Finding, Refusal> {
+    let result = kinds::answer(shard, Query::decode(&question.query).map_err(unreadable)?).await?;
+    Ok(match result {
+        Ok(body) => finding::Finding::Body(body.into()),
+        Err(error) => {
+            finding::Finding::Error(serde_json::to_vec(&error).expect("an error is plain data").into())
+        }
+    })
+}
+
+/// The decoder's message could quote a user's text, and says nothing that would help them.
+fn unreadable<E>(_: E) -> Refusal {
+    Reason::Unavailable.because("a shard runs an older release, which lacks this request")
 }
 
 async fn converse(shard: Arc<Shard>, mut steps: Streaming<Step>, answers: &Answers) -> Result<(), Refusal> {
@@ -63,9 +85,6 @@ async fn converse(shard: Arc<Shard>, mut steps: Streaming<Step>, answers: &Answe
         if run.restart {
             attempt.undo();
         }
-        // The decoder's message could quote a user's text, and says nothing that would help them.
-        let unreadable =
-            |_| Reason::Unavailable.because("a shard runs an older release, which lacks this request");
         let work = Work::decode(&run.work).map_err(unreadable)?;
         let patience = GATEWAY_PATIENCE.saturating_add(work.time_limit.saturating_mul(4));
         let results = run::run(&mut attempt, work).await?;

@@ -2,6 +2,8 @@ use std::time::Duration;
 
 use simulate_common::store::Pool;
 
+use crate::arena::TableSettings;
+
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Shard")]
 pub struct ShardSettings {
@@ -69,12 +71,16 @@ pub struct ShardSettings {
     /// Cells of observations in a vector's frame, when it is asked for as JSON
     #[arg(long, env = "SIMULATE_MAX_JSON_CELLS", default_value_t = 1 << 23)]
     pub max_json_cells: usize,
+
+    #[command(flatten)]
+    pub(crate) arena: TableSettings,
 }
 
 impl ShardSettings {
     /// A pool's size, and what it counts.
     pub(crate) fn capacity(&self, pool: Pool) -> (u64, &'static str) {
         match pool {
+            Pool::ArenaNotes => (self.arena.poker_max_notes, "challenges, invitations and rate counters"),
             Pool::Matches => (self.max_matches, "matches"),
             Pool::Environments => (self.max_environments, "research environments"),
             Pool::ReplyBytes => (self.max_reply_bytes, "bytes of replies under an Idempotency-Key"),

@@ -12,6 +12,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::actor::Census;
+use crate::arena::Arena;
 use crate::lanes::Lanes;
 use crate::locks::Locks;
 use crate::partition::Partition;
@@ -29,6 +30,7 @@ pub struct Shard {
     pub(crate) lanes: Lanes,
     pub(crate) pool: Pool,
     pub(crate) admission: Arc<Semaphore>,
+    pub(crate) arena: Arena,
     pub(crate) actors: Census,
     pub(crate) too_many_actors: Notify,
     /// Brings the next heartbeat forward.
@@ -74,6 +76,7 @@ impl Shard {
             locks: Arc::default(),
             pool: Pool::new(lanes.count()),
             lanes,
+            arena: Arena::default(),
             actors: Census::default(),
             too_many_actors: Notify::new(),
             lost_a_lease: Notify::new(),

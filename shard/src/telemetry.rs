@@ -54,6 +54,7 @@ static INSTRUMENTS: LazyLock<Instruments> = LazyLock::new(|| Instruments {
 
 pub fn watch(shard: &Arc<Shard>) {
     LazyLock::force(&INSTRUMENTS);
+    crate::arena::telemetry::watch(shard);
     gauge("simulate_partitions", "Partitions that this shard serves", shard, |shard, gauge| {
         gauge.observe(shard.serving().len() as u64, &[]);
     });

@@ -179,6 +179,16 @@ impl Txn {
         self.checkouts.get_mut(&id).expect("a job has run on it").holder = Holder::Asleep;
     }
 
+    /// Asking is not activity.
+    pub async fn exists(&mut self, id: Id) -> Result<bool, ApiError> {
+        Ok(!matches!(self.find(id).await?, Err(Missing::Absent)))
+    }
+
+    /// Whether a commit would write anything.
+    pub fn has_changes(&self) -> bool {
+        self.checkouts.values().any(|checkout| checkout.change().is_some())
+    }
+
     /// Whether the entity's time has run out. Asking is not activity.
     pub async fn is_due(&mut self, id: Id) -> Result<bool, ApiError> {
         Ok(match self.find(id).await? {
@@ -243,7 +253,8 @@ impl Txn {
         }
     }
 
-    fn abandon(&mut self, fault: Refusal) -> ApiError {
+    /// Ends the whole attempt.
+    pub fn abandon(&mut self, fault: Refusal) -> ApiError {
         Code::Unavailable.because(&self.fault.get_or_insert(fault).message)
     }
 }

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use simulate_games::Seed;
 
+use super::arena::ArenaCommand;
 use super::matches::MatchCommand;
 use super::research::ResearchCommand;
 use super::search::Peek;
@@ -14,6 +15,7 @@ use super::{Budgets, Id};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Command {
+    Arena(ArenaCommand),
     Match(MatchCommand),
     Peek(Box<Peek>),
     Reply(ReplyCommand),

@@ -25,6 +25,13 @@ pub enum Kind {
     Suite = 12,
     /// The copy of a match in a suite.
     Published = 13,
+    Lobby = 5,
+    Table = 6,
+    Ratings = 7,
+    /// The index of a table's broadcast.
+    Feed = 8,
+    /// Anything small that the arena keeps.
+    Note = 9,
 }
 
 impl Kind {
@@ -38,6 +45,11 @@ impl Kind {
         Self::Suite,
         Self::Published,
         Self::Session,
+        Self::Lobby,
+        Self::Table,
+        Self::Ratings,
+        Self::Feed,
+        Self::Note,
     ];
 
     fn prefix(self) -> &'static str {
@@ -50,6 +62,8 @@ impl Kind {
             Self::Suite => "u_",
             Self::Published => "p_",
             Self::Session => "s_",
+            Self::Table => "t_",
+            Self::Lobby | Self::Ratings | Self::Feed | Self::Note => "a_",
         }
     }
 
@@ -64,6 +78,8 @@ impl Kind {
             Self::Suite => "list of suites",
             Self::Published => "published match",
             Self::Session => "session",
+            Self::Table => "table",
+            Self::Lobby | Self::Ratings | Self::Feed | Self::Note => "arena record",
         }
     }
 
@@ -76,6 +92,7 @@ impl Kind {
             Self::VectorMemory => Pool::VectorBytes,
             Self::Environment | Self::Quota | Self::Suite | Self::Published => Pool::Environments,
             Self::Session => Pool::Matches,
+            Self::Lobby | Self::Table | Self::Ratings | Self::Feed | Self::Note => Pool::ArenaNotes,
         }
     }
 }
@@ -161,6 +178,12 @@ impl Id {
     /// A new id that is all random, for a name that says nothing of where its thing is kept.
     pub fn anywhere(kind: Kind) -> Self {
         Self::new(kind, rand::random())
+    }
+
+    /// The id that every process finds for `name` under this one's lock.
+    pub fn named_dependant(self, kind: Kind, name: &[u8]) -> Self {
+        let lock = self.bits() >> LOCK_SHIFT << LOCK_SHIFT;
+        Self::new(kind, lock | low_bits(Self::named(kind, name).bits(), LOCK_SHIFT))
     }
 
     pub fn parse(kind: Kind, text: &str) -> Option<Self> {

@@ -1,5 +1,6 @@
 //! Ids, errors, limits, and the requests that gateways read and shards run.
 
+pub mod arena;
 mod budget;
 mod command;
 mod error;
@@ -7,6 +8,7 @@ mod fields;
 mod id;
 mod limits;
 pub mod matches;
+mod query;
 pub mod replies;
 pub mod research;
 pub mod search;
@@ -21,5 +23,6 @@ pub use error::{ApiError, Code};
 pub use fields::{Fields, List};
 pub use id::{Id, Kind, LockKey};
 pub use limits::{Limits, MAX_NAME_CHARS};
+pub use query::Query;
 pub use time::write_time;
 pub use values::{ActionText, ViewName, Whole};

@@ -44,6 +44,7 @@ pub enum Pool {
     ReplyBytes = 1,
     Environments = 2,
     VectorBytes = 7,
+    ArenaNotes = 3,
 }
 
 /// An amount of each [`Pool`], with room for later ones.

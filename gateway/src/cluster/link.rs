@@ -56,12 +56,7 @@ impl Link {
                 self.writes = done.writes;
                 Ok(done.results)
             }
-            Some(Refusal(refusal)) => Err(match refusal.reason() {
-                Reason::NotMine => Setback::Passing(refusal.message),
-                Reason::Contended => Setback::Contended(refusal.message),
-                Reason::Unavailable => Setback::Final(unavailable(&refusal.message)),
-                Reason::Internal => Setback::Final(Code::Internal.because(refusal.message)),
-            }),
+            Some(Refusal(refusal)) => Err(refused(refusal)),
             None => Err(Setback::Passing("a shard ended the attempt".to_owned())),
         }
     }
@@ -100,7 +95,16 @@ impl Drop for Link {
     }
 }
 
-fn broken(status: Status) -> Setback {
+pub(super) fn refused(refusal: simulate_proto::Refusal) -> Setback {
+    match refusal.reason() {
+        Reason::NotMine => Setback::Passing(refusal.message),
+        Reason::Contended => Setback::Contended(refusal.message),
+        Reason::Unavailable => Setback::Final(unavailable(&refusal.message)),
+        Reason::Internal => Setback::Final(Code::Internal.because(refusal.message)),
+    }
+}
+
+pub(super) fn broken(status: Status) -> Setback {
     if status.code() == tonic::Code::Unauthenticated {
         const REASON: &str = "a shard refuses this gateway: give both the same SIMULATE_CLUSTER_TOKEN";
         static LOGGED: Once = Once::new();

@@ -6,6 +6,7 @@ mod directory;
 mod idempotency;
 mod link;
 mod placement;
+mod query;
 mod transport;
 
 use std::sync::Arc;

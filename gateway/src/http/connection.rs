@@ -1,6 +1,7 @@
 //! One client's connection, from its first byte to a close that loses no reply.
 
 use std::convert::Infallible;
+use std::net::IpAddr;
 use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 use std::sync::Arc;
@@ -40,6 +41,13 @@ pub struct Service {
     pub shutdown: CancellationToken,
 }
 
+/// The other end of a connection. Each request has it as an `Arc<Peer>`.
+pub struct Peer {
+    pub address: IpAddr,
+    /// A request that is only waiting should answer when this is cancelled.
+    pub draining: CancellationToken,
+}
+
 pub struct Connection {
     service: Arc<Service>,
     /// Past `--max-connections`: it gets one answer, and no admission.
@@ -66,6 +74,8 @@ impl Connection {
         let Service { settings, shutdown, .. } = &*self.service;
         // This fails only on a socket that is already dead, which the first read reports.
         let _ = socket.set_nodelay(true);
+        let Ok(address) = socket.peer_addr() else { return Ok(()) };
+        let peer = Arc::new(Peer { address: address.ip(), draining: shutdown.child_token() });
         let (reader, writer) = socket.split();
         let reader = HeaderDeadline::new(reader, self.progress.clone(), settings.header_timeout);
         let mut writer = TimeoutWriter::new(writer);
@@ -76,7 +86,10 @@ impl Connection {
             .timer(TokioTimer::new())
             .header_read_timeout(if self.surplus { settings.header_timeout } else { settings.idle_timeout })
             .max_buf_size(READ_BUFFER_BYTES)
-            .serve_connection(transport, service_fn(|request| self.answer(request).map(Ok::<_, Infallible>)));
+            .serve_connection(
+                transport,
+                service_fn(|request| self.answer(request, peer.clone()).map(Ok::<_, Infallible>)),
+            );
         let mut exchanges = pin!(exchanges);
         tokio::select! {
             biased;
@@ -90,8 +103,9 @@ impl Connection {
         exchanges.await
     }
 
-    async fn answer(&self, request: Request<Incoming>) -> Response {
+    async fn answer(&self, request: Request<Incoming>, peer: Arc<Peer>) -> Response {
         let mut request = request.map(|body| WatchedBody::new(body, self.progress.clone()));
+        request.extensions_mut().insert(peer);
         if !self.surplus {
             request.extensions_mut().insert(self.service.admission.clone());
         }

@@ -9,6 +9,7 @@ mod server;
 mod settings;
 
 pub use admission::{Permit, Received, receive};
+pub use connection::Peer;
 pub use fallbacks::with_fallbacks;
 pub use reply::Reply;
 pub use server::serve;

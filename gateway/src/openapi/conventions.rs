@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 /// A status, and the causes of it that do not depend on the route.
-type Cause = (&'static str, &'static str);
+pub type Cause = (&'static str, &'static str);
 
 const OF_ANY_ROUTE: &[Cause] = &[("500", "`internal`: a fault in the server.")];
 const OF_STORED_THINGS: &[Cause] = &[
@@ -36,12 +36,12 @@ pub fn apply(document: &mut Value) {
                 add_causes(route, OF_POSTS);
                 add_idempotency_key(route);
             }
-            shape_errors(route);
+            shape_errors(route, "ErrorReply");
         }
     }
 }
 
-fn add_causes(route: &mut Value, causes: &[Cause]) {
+pub fn add_causes(route: &mut Value, causes: &[Cause]) {
     for (status, cause) in causes {
         let description = &mut route["responses"][status]["description"];
         *description = format!("{} {cause}", description.as_str().unwrap_or_default()).trim().into();
@@ -60,11 +60,11 @@ fn add_idempotency_key(route: &mut Value) {
     route["parameters"] = parameters.into();
 }
 
-fn shape_errors(route: &mut Value) {
+pub fn shape_errors(route: &mut Value, schema: &str) {
     let responses = route["responses"].as_object_mut().into_iter().flatten();
     for (status, response) in responses.filter(|(status, _)| status.starts_with(['4', '5'])) {
         response["content"] =
-            json!({"application/json": {"schema": {"$ref": "#/components/schemas/ErrorReply"}}});
+            json!({"application/json": {"schema": {"$ref": format!("#/components/schemas/{schema}")}}});
         if matches!(status.as_str(), "429" | "503") {
             let seconds =
                 json!({"description": "Seconds to wait.", "required": true, "schema": {"type": "integer"}});

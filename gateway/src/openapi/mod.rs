@@ -3,6 +3,7 @@
 //! Each feature describes its routes in one file, listed in [`FEATURES`]. `conventions` then adds what all of
 //! `/v1` has in common.
 
+mod arena;
 mod batch;
 mod conventions;
 mod matches;
@@ -30,6 +31,7 @@ const FEATURES: &[fn() -> Document] = &[
     search::document,
     vectors::document,
     sessions::document,
+    arena::document,
     server::document,
 ];
 
@@ -49,6 +51,7 @@ static JSON: LazyLock<Bytes> = LazyLock::new(|| {
     batch::list_operations(&mut document);
     conventions::apply(&mut document);
     research::describe(&mut document);
+    arena::complete(&mut document);
     document.to_string().into()
 });
 

@@ -3,6 +3,7 @@
 //! Shards write replies straight to bytes, so nothing builds these types: `tests/test_openapi.py` holds real
 //! replies to them. `required = false` marks a field that may be left out, and `Option` one that may be `null`.
 
+pub mod arena;
 pub mod boards;
 pub mod catalogue;
 pub mod operations;
