@@ -1,5 +1,6 @@
 //! The one binary.
 
+mod eval;
 mod node;
 mod research;
 mod settings;
@@ -31,6 +32,8 @@ enum Command {
     Gateway(settings::Gateway),
     /// Run the games of a share of a cluster's partitions
     Shard(settings::Shard),
+    /// Measure bots and local UCI or GTP engines against each other
+    Eval(eval::Eval),
     /// Print a cluster's shards and the partitions that they own
     Status(tools::Status),
     /// Copy the embedded store to a file, while its server runs or not
@@ -53,6 +56,7 @@ async fn main() -> ExitCode {
         Command::Serve(settings) => node::serve(settings).await,
         Command::Gateway(settings) => node::gateway(settings).await,
         Command::Shard(settings) => node::shard(settings).await,
+        Command::Eval(settings) => eval::run(settings).await,
         Command::Status(settings) => tools::status(settings).await,
         Command::Backup(settings) => tools::backup(settings),
         Command::Probe(settings) => tools::probe(settings).await,

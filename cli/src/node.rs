@@ -1,5 +1,7 @@
 //! Puts stores, shards and gateways together into the three servers.
 
+use std::net::SocketAddr;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,6 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::get;
+use clap::{Args, FromArgMatches};
 use simulate_common::store::{SqliteStore, Store};
 use simulate_gateway::{Connect, Gateway};
 use simulate_proto::{
@@ -26,20 +29,42 @@ use crate::{settings, startup};
 /// Once the clients have gone, how long shards are given to hear the last outcomes.
 const LAST_OUTCOMES: Duration = Duration::from_secs(5);
 
-pub async fn serve(mut settings: settings::Serve) -> Result<()> {
+pub async fn serve(settings: settings::Serve) -> Result<()> {
     let mut telemetry = Telemetry::start("simulate-serve", &settings.telemetry).await?;
     telemetry.serve(Router::new());
     let listener = startup::listen(&settings.front.listen).await?;
+    embedded(listener, settings, startup::shutdown_signal()?)?.await
+}
+
+/// What `serve` runs, on a free loopback port, for as long as this process lasts.
+pub async fn in_background(data_dir: &Path) -> Result<SocketAddr> {
+    let flags = settings::Serve::augment_args(clap::Command::new("serve")).try_get_matches_from(["serve"])?;
+    let settings =
+        settings::Serve { data_dir: data_dir.into(), ..settings::Serve::from_arg_matches(&flags)? };
+    let listener = startup::listen("127.0.0.1:0").await?;
+    let address = listener.local_addr()?;
+    tokio::spawn(embedded(listener, settings, CancellationToken::new())?);
+    Ok(address)
+}
+
+/// Opens the store, and returns the server's work.
+fn embedded(
+    listener: TcpListener,
+    mut settings: settings::Serve,
+    shutdown: CancellationToken,
+) -> Result<impl Future<Output = Result<()>>> {
     settings.front.research.is_private = listener.local_addr()?.ip().is_loopback();
     let store: Arc<dyn Store> = Arc::new(SqliteStore::open(&settings.data_dir, settings.partitions.count)?);
     let shard = Shard::new(store.clone(), "embedded".to_owned(), settings.shard);
     let transport = simulate_gateway::transport(simulate_shard::service(shard.clone()));
     let connect = Box::new(move |_: &str| Some(transport.clone()));
     // With nobody to hand over to, the shard simply ends with the gateway.
-    tokio::select! {
-        ended = front(listener, store, connect, settings.front) => ended,
-        ended = tokio::spawn(shard.run(CancellationToken::new())) => ended?.map_err(|reason| anyhow!(reason)),
-    }
+    Ok(async move {
+        tokio::select! {
+            ended = front(listener, store, connect, settings.front, shutdown) => ended,
+            ended = tokio::spawn(shard.run(CancellationToken::new())) => ended?.map_err(|reason| anyhow!(reason)),
+        }
+    })
 }
 
 pub async fn gateway(settings: settings::Gateway) -> Result<()> {
@@ -55,7 +80,7 @@ pub async fn gateway(settings: settings::Gateway) -> Result<()> {
                 .fold(simulate_gateway::over_tcp(address)?, |transport, token| token.present_on(transport)),
         )
     });
-    front(listener, store, connect, settings.front).await
+    front(listener, store, connect, settings.front, startup::shutdown_signal()?).await
 }
 
 async fn front(
@@ -63,8 +88,8 @@ async fn front(
     store: Arc<dyn Store>,
     connect: Connect,
     settings: settings::Front,
+    shutdown: CancellationToken,
 ) -> Result<()> {
-    let shutdown = startup::shutdown_signal()?;
     let gateway = Gateway::new(store, connect, settings.limits, settings.arena);
     tracing::info!("listening on http://{}", listener.local_addr()?);
     simulate_gateway::http::serve(
