@@ -8,6 +8,7 @@ from collections.abc import Callable
 import json_api
 import research_api
 import search
+import sessions
 import vectors
 from harness import Cluster, Lab
 from meter import Figures
@@ -17,6 +18,7 @@ ROWS: dict[str, Callable[[Cluster, float], Figures]] = {
     "single-move": json_api.single_move,
     **research_api.ROWS,
     **search.ROWS,
+    **sessions.ROWS,
     **vectors.ROWS,
 }
 

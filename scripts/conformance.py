@@ -73,6 +73,17 @@ def fork_example(spec: Specification) -> None:
     assert spec.api.state(root)["ply"] == 0
 
 
+def session_loop(spec: Specification) -> None:
+    [session] = replies_in(*run_bash(spec.examples("Creating a session", "bash"), spec.env))
+    assert_resembles(session, {"id": "s_...", "matches": 4000, "started": 0, "seed": 1})
+    [code] = spec.examples("Running a session", "python")
+    printed = [line.split(" ", 2) for line in run_python(code, spec.env).splitlines()]
+    [(mine, won, interval), (bot, lost, _)] = printed
+    low, high = ast.literal_eval(interval)
+    assert (mine, bot) == ("mine", "bot:tight")
+    assert low < float(won) == -float(lost) < high
+
+
 def recorded_games(spec: Specification) -> None:
     subprocess.run([sys.executable, SHARED / "check/replay.py", spec.api.url], check=True)
 
@@ -82,6 +93,7 @@ CHECKS: list[Callable[[Specification], None]] = [
     four_game_batch,
     stepping_loop,
     fork_example,
+    session_loop,
     recorded_games,
 ]
 

@@ -7,7 +7,10 @@ import sys
 import jsonschema
 import pytest
 
+from harness.sessions import Session
+
 MATCH = "/v1/matches/{id}"
+SESSION = "/v1/sessions/{id}"
 CONFIGS = {
     "chess": {"max_plies": 60},
     "go": {"size": 5},
@@ -96,6 +99,26 @@ def test_batch_results_fit_the_document_whatever_the_operations(call, options):
     assert call(200, "POST", "/v1/batch", {"operations": operations, **options})["summary"]["failed"] == 7
 
 
+@pytest.mark.parametrize("game", CONFIGS)
+def test_a_session_fits_the_document_from_start_to_finish(call, game):
+    create = {"game": game, "agents": ["a", "bot:random"], "matches": 20, "seed": 1}
+    create |= {"on_illegal": {"limit": 1, "then": "random"}, "move_timeout_ms": 600_000}
+    if game != "poker":
+        create |= {"config": CONFIGS[game], "openings": [[]], "stop": {"type": "sprt", "elo0": 0, "elo1": 5}}
+    session = call(201, "POST", "/v1/sessions", create)["id"]
+    first, *others = call(200, "POST", f"{SESSION}/next", {"count": 19}, id=session)["matches"]
+    call(409, "DELETE", MATCH, id=first["id"])
+    call(403 if game == "poker" else 200, "GET", MATCH, params={"view": "all"}, id=first["id"])
+    call(200, "POST", f"{MATCH}/forfeit", {"reason": "crash"}, id=first["id"])
+    operations = [{"op": "act", "id": state["id"], "action": "?"} for state in others] * 40
+    operations += [{"op": op, "session": session} for op in ("next", "session")]
+    assert call(200, "POST", "/v1/batch", {"operations": operations})["results"][-1]["report"]["groups"] > 1
+    for route in (SESSION, f"{SESSION}/results", "/v1/bots"):
+        call(200, "GET", route, id=session)
+    call(200, "DELETE", SESSION, id=session)
+    call(404, "GET", SESSION, id=session)
+
+
 def test_the_other_routes_and_a_reused_key_fit_the_document(call):
     for route in ("/health", "/livez", "/v1/games"):
         call(200, "GET", route)
@@ -125,19 +148,27 @@ def suggest_real_values(document, api):
     def new_ids():
         return {"type": "string", "enum": [state["id"] for state in new_states()]}
 
+    def new_session_ids():
+        sessions = [Session(api, game, ["a", "bot:random"], 20) for _ in range(3) for game in CONFIGS]
+        return {"type": "string", "enum": [session.id for session in sessions]}
+
     schemas = document["components"]["schemas"]
     actions = sorted({state["legal_actions"][0] for state in new_states()})
     schemas["ActionText"] = {"anyOf": [{"enum": actions}, schemas["ActionText"]]}
-    for name in ("Create", "CreateOperation"):
+    for name in ("Create", "CreateOperation", "CreateSession", "CreateSessionOperation"):
         schemas[name]["properties"]["game"] = {"enum": list(CONFIGS)}
     for name, schema in schemas.items():
         if name.endswith("Operation") and "id" in schema.get("properties", {}):
             schema["properties"]["id"] = new_ids()
+        if name.endswith("Operation") and "session" in schema.get("properties", {}):
+            schema["properties"]["session"] = new_session_ids()
     for path, methods in document["paths"].items():
         for route in methods.values():
             parameters = {parameter["name"]: parameter for parameter in route.get("parameters", [])}
             if path.startswith(MATCH):
                 parameters["id"]["schema"] = new_ids()
+            if path.startswith(SESSION):
+                parameters["id"]["schema"] = new_session_ids()
             # Generated keys repeat, and the conflict would hide the rest of the request. One route keeps them.
             if path != f"{MATCH}/fork":
                 parameters.pop("Idempotency-Key", None)

@@ -1,20 +1,29 @@
 //! The statistics keep their promises in seeded simulation, where the truth is known.
 
 use serde_json::{Value, json};
-use simulate_games::evaluation::{Conduct, Hypotheses, MatchResult, Openings, Report, Schedule, Sprt, Verdict};
+use simulate_games::evaluation::{
+    Conduct, Hypotheses, MatchResult, Openings, Report, Schedule, Sprt, Verdict,
+};
 use simulate_games::poker::Poker;
 use simulate_games::{Game, Play, Rng, Seed};
 
 fn schedule(game: &str) -> Schedule {
     let start = Play::new(simulate_games::find(game).unwrap(), &Default::default(), Some(2), Seed::from(0));
     let agents = vec!["a".to_owned(), "b".to_owned()];
-    Schedule { setup: start.unwrap().setup().clone(), agents, matches: 0, duplicate: true, openings: Openings::None }
+    Schedule {
+        setup: start.unwrap().setup().clone(),
+        agents,
+        matches: 0,
+        duplicate: true,
+        openings: Openings::None,
+    }
 }
 
 /// The first agent's part of the report on pairs in which it won these amounts.
 fn first_agent(schedule: &Schedule, pairs: impl Iterator<Item = [i64; 2]>) -> Value {
     let result = |returns: [i64; 2]| Some(MatchResult { returns: returns.into(), ..MatchResult::default() });
-    let results: Vec<_> = pairs.flat_map(|[first, second]| [[first, -first], [-second, second]]).map(result).collect();
+    let results: Vec<_> =
+        pairs.flat_map(|[first, second]| [[first, -first], [-second, second]]).map(result).collect();
     json!(Report::new(schedule, &results, &[Conduct::default(); 2], None))["agents"][0].take()
 }
 
@@ -43,7 +52,9 @@ fn assert_covers(truth: f64, mut interval: impl FnMut(&mut Rng) -> Value) {
 fn score_and_elo_intervals_cover_the_truth_95_times_in_100() {
     let schedule = schedule("chess");
     for (field, truth) in [("score_ci95", 0.58), ("elo_ci95", 56.07)] {
-        assert_covers(truth, |rng| first_agent(&schedule, (0..100).map(|_| board_pair(rng, 0.58)))[field].take());
+        assert_covers(truth, |rng| {
+            first_agent(&schedule, (0..100).map(|_| board_pair(rng, 0.58)))[field].take()
+        });
     }
 }
 
@@ -105,7 +116,8 @@ fn all_in_returns(config: Value, actions: &[&str], seed: u64) -> Option<Vec<f64>
 #[test]
 fn sampled_boards_give_aces_their_known_equity_against_kings() {
     let config = json!({"deal": {"hole": [["As", "Ah"], ["Kd", "Kc"]]}});
-    let won: f64 = (0..400).map(|seed| all_in_returns(config.clone(), &["allin", "call"], seed).unwrap()[0]).sum();
+    let won: f64 =
+        (0..400).map(|seed| all_in_returns(config.clone(), &["allin", "call"], seed).unwrap()[0]).sum();
     let equity = (won / 400.0 + 200.0) / 400.0;
     assert!((equity - 0.8126).abs() < 0.003, "{equity}");
 }

@@ -73,7 +73,11 @@ def test_a_fork_keeps_its_bot(api):
 
 
 def test_bots_play_on_when_the_client_has_no_chips(api):
-    config = {"stacks": [3, 500, 500], "hands": 300, "deal": {"hole": [["2c", "7d"], ["As", "Ah"]], "board": ["Ad", "Ac"]}}
+    config = {
+        "stacks": [3, 500, 500],
+        "hands": 300,
+        "deal": {"hole": [["2c", "7d"], ["As", "Ah"]], "board": ["Ad", "Ac"]},
+    }
     agents = ["me", "bot:calling_station", "bot:calling_station#2"]
     state = api.act(api.create("poker", agents=agents, config=config, seed=1)["id"], "allin")["state"]
     assert (state["result"]["hands_played"], state["returns"][0]) == (300, -3)

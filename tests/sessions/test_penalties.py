@@ -33,7 +33,11 @@ def test_illegal_actions_count_against_the_agent_that_sent_them_and_nothing_else
     first, second = (state["id"] for state in session.next(2))
     operations = [act(first), act(first), act(second), {"op": "act", "id": second, "actions": ["e4", "x", "y"]}]
     operations += [act(first, expect_ply=3), act(first, agent="b"), act(first, None)]
-    assert error_codes(api.batch(operations)) == ["illegal_action"] * 4 + ["ply_mismatch", "not_your_turn", "invalid_request"]
+    assert error_codes(api.batch(operations)) == ["illegal_action"] * 4 + [
+        "ply_mismatch",
+        "not_your_turn",
+        "invalid_request",
+    ]
     assert error_of(api.post(f"/v1/matches/{first}/actions", {"action": "x"})) == (422, "illegal_action")
     api.batch([act(first)], atomic=True)
     assert of_agents(session, "illegal_actions") == [4, 1]
@@ -86,7 +90,11 @@ def test_a_client_forfeits_the_seat_to_act_with_a_reason(api, game):
     assert error_of(api.post(first, {"expect_ply": 1})) == (409, "ply_mismatch")
     assert error_of(api.post(first, {"reason": "checkmate"})) == (400, "invalid_request")
     reply = api.call("POST", first, {"agent": "a", "reason": "crash"})
-    assert (reply["rewards"], reply["state"]["result"]["reason"], reply["state"]["legal_actions"]) == ([-1, 1], "crash", [])
+    assert (reply["rewards"], reply["state"]["result"]["reason"], reply["state"]["legal_actions"]) == (
+        [-1, 1],
+        "crash",
+        [],
+    )
     assert error_of(api.post(first)) == (409, "game_over")
     api.call("POST", second)
     assert of_agents(session, "forfeits") == [{**NO_FORFEITS, "crash": 1}, {**NO_FORFEITS, "abandoned": 1}]
@@ -131,7 +139,10 @@ def test_a_move_restarts_the_clock_and_reads_and_refusals_do_not(api):
     assert "deadline" not in api.act(state["id"], "resign")["state"]
 
 
-@pytest.mark.parametrize(("game", "config", "action", "code", "ply"), [("chess", {}, "e4", "game_over", 0), ("poker", {"players": 9}, "call", "not_your_turn", 1)])
+@pytest.mark.parametrize(
+    ("game", "config", "action", "code", "ply"),
+    [("chess", {}, "e4", "game_over", 0), ("poker", {"players": 9}, "call", "not_your_turn", 1)],
+)
 def test_a_late_action_is_refused_and_never_played_for_the_next_seat(api, game, config, action, code, ply):
     state = api.create(game, config=config, move_timeout_ms=20)
     outwait(state)

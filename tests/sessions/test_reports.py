@@ -70,7 +70,10 @@ def win_rate(groups, agent, big_blind, field):
 
 
 def poker_entry(groups, agent, big_blind, positions):
-    won = [[row["returns"][seat] for rows in groups for row in rows if row["agents"][seat] == agent] for seat in range(len(positions))]
+    won = [
+        [row["returns"][seat] for rows in groups for row in rows if row["agents"][seat] == agent]
+        for seat in range(len(positions))
+    ]
     mean, rate = win_rate(groups, agent, big_blind, "returns")
     chips = sum(map(sum, won))
     return rate | {
@@ -97,10 +100,14 @@ def check_report(session, size, entry_of):
 
 
 @pytest.mark.parametrize("duplicate", [True, False])
-@pytest.mark.parametrize(("game", "config"), [("chess", {"max_plies": 60}), ("go", {"size": 5, "komi": 1}), ("connect4", {})])
+@pytest.mark.parametrize(
+    ("game", "config"), [("chess", {"max_plies": 60}), ("go", {"size": 5, "komi": 1}), ("connect4", {})]
+)
 def test_a_running_board_report_equals_the_calculation(serve, game, config, duplicate):
     rng = random.Random(1)
-    session = Session(serve.api, game, ["me", "bot:greedy"], 80, config=config, opening_plies=4, duplicate=duplicate, seed=1)
+    session = Session(
+        serve.api, game, ["me", "bot:greedy"], 80, config=config, opening_plies=4, duplicate=duplicate, seed=1
+    )
     states = rng.sample(session.next(70), 60)
     serve.api.run({"op": "forfeit", "id": state["id"]} for state in states[:3] if state["status"] == "active")
     play_out(serve.api, states[3:], lambda state: rng.choice(state["legal_actions"]))
@@ -113,7 +120,11 @@ def test_a_running_board_report_equals_the_calculation(serve, game, config, dupl
     [
         (["bot:tight", "bot:random"], ["button", "big_blind"], True),
         (["bot:maniac", "bot:random"], ["button", "big_blind"], False),
-        (["bot:tight", "bot:maniac", "bot:random", "bot:tight#2"], ["button", "small_blind", "big_blind", "seat_3"], True),
+        (
+            ["bot:tight", "bot:maniac", "bot:random", "bot:tight#2"],
+            ["button", "small_blind", "big_blind", "seat_3"],
+            True,
+        ),
     ],
 )
 def test_a_poker_report_equals_the_calculation(serve, agents, positions, duplicate):
@@ -141,7 +152,11 @@ def test_an_all_in_counts_at_the_equity_that_pokerkit_finds(serve, checks, shown
     session = Session(serve.api, "poker", ["a", "b"], 2, seed=4)
     seen = serve.api.act(session.next()[0]["id"], "call", *["check"] * checks, "allin", "call")["state"]["observation"]
     holes, board = ["".join(player["cards"]) for player in seen["players"]], seen["board"][:shown]
-    deck = [card for card in map(repr, Deck.STANDARD) if card not in board + seen["players"][0]["cards"] + seen["players"][1]["cards"]]
+    deck = [
+        card
+        for card in map(repr, Deck.STANDARD)
+        if card not in board + seen["players"][0]["cards"] + seen["players"][1]["cards"]
+    ]
     won = []
     for rest in itertools.combinations(deck, 5 - shown):
         first, second = (StandardHighHand.from_game(hole, "".join([*board, *rest])) for hole in holes)
@@ -175,7 +190,10 @@ def test_no_group_one_group_and_all_wins_give_nulls_where_there_is_no_number(api
     play_out(api, session.next(2), b_resigns)
     assert figures(session, *fields) == [[1, None, None, None, 0.9214], [0, None, None, None, 0.0786]]
     session.run(b_resigns)
-    assert figures(session, *fields) == [[1, [1, 1], None, [None, None], 0.9772], [0, [0, 0], None, [None, None], 0.0228]]
+    assert figures(session, *fields) == [
+        [1, [1, 1], None, [None, None], 0.9772],
+        [0, [0, 0], None, [None, None], 0.0228],
+    ]
 
 
 def test_all_draws_give_an_elo_of_zero(api):
@@ -211,7 +229,9 @@ def likelihood_ratio(counts, elo0, elo1):
     return best(elo1) - best(elo0)
 
 
-@pytest.mark.parametrize(("agents", "decision"), [(["bot:greedy", "bot:random"], "h1"), (["bot:random", "bot:greedy"], "h0")])
+@pytest.mark.parametrize(
+    ("agents", "decision"), [(["bot:greedy", "bot:random"], "h1"), (["bot:random", "bot:greedy"], "h0")]
+)
 def test_the_sequential_test_stops_at_the_first_pair_that_crosses_a_bound(api, agents, decision):
     stop = {"type": "sprt", "elo0": -5, "elo1": 25, "alpha": 0.01, "beta": 0.1}
     session = Session(api, "go", agents, 10_000, config={"size": 5, "komi": 1}, stop=stop, seed=1).run(count=31)

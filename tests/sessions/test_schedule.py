@@ -134,7 +134,9 @@ def test_two_orders_of_the_same_moves_are_one_opening(serve):
     assert len(set(started)) == 200
 
 
-@pytest.mark.parametrize(("game", "config", "plies"), [("connect4", {}, 30), ("go", {"size": 5}, 26), ("chess", {}, 100)])
+@pytest.mark.parametrize(
+    ("game", "config", "plies"), [("connect4", {}, 30), ("go", {"size": 5}, 26), ("chess", {}, 100)]
+)
 def test_a_long_opening_neither_ends_the_game_nor_passes(serve, game, config, plies):
     for state in Session(serve.api, game, ["a", "b"], 20, config=config, opening_plies=plies, seed=1).next(20):
         history = [ply["action"] for ply in serve.api.state(state["id"], history=True)["history"]]

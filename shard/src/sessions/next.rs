@@ -87,6 +87,7 @@ impl Session {
             about.bot_seed = Some(Box::new(self.schedule.bot_seed(index)));
             let mut game = Match { play: self.schedule.start(index), about };
             game.play_bots(&mut Vec::new());
+            journal.count_steps(game.play.game_type().name, game.play.ply());
             let (id, mut state) = (session.dependant(Kind::Match), Vec::with_capacity(1024));
             game.state(id, view, context.format).write_fields(&mut state);
             let start = Start { id, deadline: game.deadline(), result: MatchResult::of(&game.play), state };
