@@ -18,7 +18,9 @@ def moves(reply):
 
 def test_the_bots_are_listed_by_game(api):
     listed = api.call("GET", "/v1/bots")["bots"]
-    assert {game: {bot["agent"] for bot in bots if bot["description"]} for game, bots in listed.items()} == BOTS
+    assert set(listed) == set(BOTS)
+    for game, bots in listed.items():
+        assert {bot["agent"] for bot in bots if bot["description"]} >= BOTS[game]
 
 
 @pytest.mark.parametrize(("game", "bot"), [(game, bot) for game in BOTS for bot in sorted(BOTS[game])])

@@ -143,7 +143,7 @@ def test_a_move_restarts_the_clock_and_reads_and_refusals_do_not(api):
     ("game", "config", "action", "code", "ply"),
     [("chess", {}, "e4", "game_over", 0), ("poker", {"players": 9}, "call", "not_your_turn", 1)],
 )
-def test_a_late_action_is_refused_and_never_played_for_the_next_seat(api, game, config, action, code, ply):
+def test_a_late_action_is_refused_rather_than_played_for_the_next_seat(api, game, config, action, code, ply):
     state = api.create(game, config=config, move_timeout_ms=20)
     outwait(state)
     late, read = api.batch([act(state["id"], action), {"op": "get", "id": state["id"]}])["results"]

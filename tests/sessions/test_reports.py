@@ -222,9 +222,11 @@ def likelihood_ratio(counts, elo0, elo1):
 
     def best(rating):
         mean = 1 / (1 + 10 ** (-rating / 400))
-        constraints = {"type": "eq", "fun": lambda p: [p.sum() - 1, p @ scores - mean]}
-        options = {"bounds": [(1e-12, 1)] * 5, "constraints": constraints, "options": {"ftol": 1e-12, "maxiter": 999}}
-        return -minimize(lambda p: -counts @ np.log(p), np.full(5, 0.2), jac=lambda p: -counts / p, **options).fun
+        sums = {"type": "eq", "fun": lambda logs: [np.exp(logs).sum() - 1, np.exp(logs) @ scores - mean]}
+        options = {"bounds": [(-30, 0)] * 5, "constraints": sums, "options": {"ftol": 1e-11, "maxiter": 999}}
+        found = minimize(lambda logs: -counts @ logs / counts.sum(), np.log(np.full(5, 0.2)), **options)
+        assert found.success
+        return counts @ found.x
 
     return best(elo1) - best(elo0)
 
