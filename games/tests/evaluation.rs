@@ -117,8 +117,8 @@ fn all_in_returns(config: Value, actions: &[&str], seed: u64) -> Option<Vec<f64>
 fn sampled_boards_give_aces_their_known_equity_against_kings() {
     let config = json!({"deal": {"hole": [["As", "Ah"], ["Kd", "Kc"]]}});
     let won: f64 =
-        (0..400).map(|seed| all_in_returns(config.clone(), &["allin", "call"], seed).unwrap()[0]).sum();
-    let equity = (won / 400.0 + 200.0) / 400.0;
+        (0..1000).map(|seed| all_in_returns(config.clone(), &["allin", "call"], seed).unwrap()[0]).sum();
+    let equity = (won / 1000.0 + 200.0) / 400.0;
     assert!((equity - 0.8126).abs() < 0.003, "{equity}");
 }
 

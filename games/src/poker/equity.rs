@@ -6,9 +6,9 @@ use super::deal::BOARD_CARDS;
 use super::{Card, Hand, Pot, Street, Strength};
 use crate::{MAX_SEATS, Returns, Rng};
 
-/// Before the flop there are up to 1,712,304 boards. A sample has no bias, and this one leaves a five-hundredth
+/// Before the flop there are up to 1,712,304 boards. A sample has no bias, and this one leaves a two-hundredth
 /// of the variance of the single board that was dealt.
-const SAMPLED_BOARDS: usize = 500;
+const SAMPLED_BOARDS: usize = 200;
 
 impl Hand {
     /// Each seat's expected net chips over the cards that were to come, if the betting ended before the river and
