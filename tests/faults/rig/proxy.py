@@ -150,7 +150,9 @@ class Proxy:
         return reply
 
     def _load(self, source: bytes, ask: Callable[[Arguments], bytes]) -> bytes:
-        [script] = [name for name, text in _LUA.items() if source.endswith(text)]
+        script = next((name for name, text in _LUA.items() if source.endswith(text)), None)
+        if not script:
+            return b"-UNUSABLE got a script that is not in this checkout: build the binary again\r\n"
         assert source.count(FENCE) == 1, "the fence has been reworded"
         loaded = source if self._fence else source.replace(FENCE, b"return false")
         self._scripts[_digest(source)] = script, loaded

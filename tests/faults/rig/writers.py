@@ -19,6 +19,7 @@ WRITERS = 6
 OPEN_MATCHES = 24
 MOST_MOVES = 4
 PAUSE_SECONDS = 0.02
+PAUSE_SHARE = 0.2
 IMPATIENT_SECONDS = 0.7
 RETRY_SECONDS = 90
 
@@ -59,7 +60,8 @@ class Writers:
 
     def _write(self, rng: random.Random, timeout: float) -> None:
         apis = [Api(url) for url in self.urls]
-        while not self._stop.wait(PAUSE_SECONDS):
+        # Requests come in bursts, so that a fault finds some under way however fast the server is.
+        while not self._stop.wait(PAUSE_SECONDS if rng.random() < PAUSE_SHARE else 0):
             if len(self._room) < OPEN_MATCHES:
                 self._open_match(rng.choice(apis))
             if not (request := self._next_request(rng)):
