@@ -8,7 +8,8 @@ from typing import Any
 from harness import Lab, Server
 
 # Long enough that nothing in a kept store ever expires.
-LIFETIMES = {f"SIMULATE_{kind}_TTL": "100years" for kind in ("MATCH", "REPLY", "VECTOR")}
+LIFETIMES = {f"SIMULATE_{kind}_TTL": "100years" for kind in ("MATCH", "REPLY", "VECTOR", "ENVIRONMENT")}
+API_KEY = "the-key-of-every-kept-store-0123456789"
 PARTITIONS = 2
 FILES = {"serve": "embedded.sql", "cluster": "redis.txt"}
 
@@ -53,16 +54,21 @@ def _word(value: bytes) -> str:
 
 def start(lab: Lab, kind: str, dump: Path | None = None) -> tuple[Server, Any]:
     """Serves a new store or a kept one. Returns the HTTP server, and in a cluster a client of its Redis."""
-    env = LIFETIMES | ({} if dump else {"SIMULATE_PARTITIONS": str(PARTITIONS)})
+    env = LIFETIMES | {"SIMULATE_API_KEYS": API_KEY} | ({} if dump else {"SIMULATE_PARTITIONS": str(PARTITIONS)})
     if kind == "serve":
         (folder := lab.folder / "data").mkdir()
         if dump:
             with closing(sqlite3.connect(folder / "simulate.db")) as database:
                 database.executescript(dump.read_text())
-        return lab.serve("--creates-per-partition", "1", data_dir=folder, env=env), None
+        return _signed_in(lab.serve("--creates-per-partition", "1", data_dir=folder, env=env)), None
     store = lab.redis()
     client: Any = store.client
     for line in dump.read_text().splitlines() if dump else []:
         client.execute_command(*(bytes.fromhex(word[1:]) if word[0] == "x" else word for word in line.split()))
     lab.shard(store.url, env=env)
-    return lab.gateway(store.url, "--creates-per-partition", "1", env=env), client
+    return _signed_in(lab.gateway(store.url, "--creates-per-partition", "1", env=env)), client
+
+
+def _signed_in(server: Server) -> Server:
+    server.api.http.headers["Authorization"] = f"Bearer {API_KEY}"
+    return server

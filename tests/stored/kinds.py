@@ -63,7 +63,42 @@ def vectors(api: Api) -> Probes:
     yield [repeated, *map(get, paths), *(post(f"{path}/step?format=json", {"actions": [2, 2]}) for path in paths)]
 
 
-KINDS: list[Callable[[Api], Probes]] = [matches, saved_replies, vectors]
+def sessions(api: Api) -> Probes:
+    request = {"game": "connect4", "agents": ["me", "bot:random"], "matches": 4, "seed": 9}
+    path = f"/v1/sessions/{api.call('POST', '/v1/sessions', request, 201)['id']}"
+    first, second = (it["id"] for it in api.call("POST", f"{path}/next", {"count": 2})["matches"])
+    api.act(first, 3)
+    yield []
+    for _ in range(21):
+        state = api.state(first)
+        if state["result"]:
+            break
+        api.act(first, state["legal_actions"][0])
+    yield [get(path), get(f"{path}/results"), post(f"/v1/matches/{second}/actions", {"action": 3})]
+
+
+def research(api: Api) -> Probes:
+    step = {"actions": {"p0": {"move": "toward", "skill": "strike"}}}
+    published, running = (
+        api.call("POST", "/api/research/envs", {"seed": 7, "singleAgent": True, "maxTurns": turns}, 201)["id"]
+        for turns in (1, 10)
+    )
+    for environment in (published, running):
+        api.call("POST", f"/api/research/envs/{environment}/step", step)
+    api.call("POST", "/api/proof/suites", {"name": "kept", "ids": [published]}, 201)
+    api.call("DELETE", f"/api/research/envs/{published}")
+    yield []
+    path = f"/api/research/envs/{running}"
+    api.call("POST", f"{path}/step", step)
+    yield [
+        get("/api/proof/suites"),
+        get(f"/api/matches/{published}/replay"),
+        get(f"{path}/replay"),
+        post(f"{path}/step", step),
+    ]
+
+
+KINDS: list[Callable[[Api], Probes]] = [matches, saved_replies, vectors, sessions, research]
 
 
 def send(api: Api, probe: Json) -> Json:
