@@ -9,6 +9,7 @@ import json_api
 import research_api
 import search
 import sessions
+import telemetry
 import vectors
 from harness import Cluster, Lab
 from meter import Figures
@@ -16,6 +17,7 @@ from meter import Figures
 ROWS: dict[str, Callable[[Cluster, float], Figures]] = {
     "chess-batches": json_api.chess_batches,
     "single-move": json_api.single_move,
+    "telemetry": telemetry.cost,
     **research_api.ROWS,
     **search.ROWS,
     **sessions.ROWS,

@@ -178,6 +178,9 @@ impl Vector {
                 let indices: Vec<_> = actions.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
                 self.check(&indices)?;
                 let moves = self.step(&indices, context);
+                if moves.is_ok() {
+                    journal.count_steps(self.rules.game_type.name, indices.len() as u64);
+                }
                 moves.map(|moves| journal.append(&VectorChange::Stepped { at, request: fingerprint, moves }))
             }
             Request::Reset(seed) => self.reset(*seed, context).map(|()| journal.rewrite()),
