@@ -1,7 +1,6 @@
 //! Runs a shard's share of a request. Operations can affect each other only within a partition, so each lane runs
 //! its own in order, beside the other lanes, and the results are those of running everything in order.
 
-use opentelemetry::context::FutureExt;
 use rustc_hash::FxHashSet;
 use simulate_common::api::{ApiError, Code, Command, Id, Operation, Work};
 use simulate_proto::{Block, BlockWriter, Refusal};
@@ -34,7 +33,7 @@ pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<Block>, Refusa
         let mut txn = attempt.txn(&context, |earlier| lane_of(earlier) == lane);
         // Each lane may use the whole of each budget: only the gateway can add them up.
         txn.left = budgets;
-        running.push(lanes.spawn(lane, run_in_order(txn, share, atomic).with_current_context()));
+        running.push(lanes.spawn(lane, run_in_order(txn, share, atomic)));
     }
 
     // Every lane is waited for, since its checkouts must be back before the attempt can be undone.
