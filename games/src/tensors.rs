@@ -1,6 +1,6 @@
 //! Games as numbers, for neural networks: observation tensors and action indices.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::config::{Config, ConfigError};
 use crate::{Action, Game, Seat, Seed};
@@ -73,6 +73,15 @@ pub trait Encoded: Game {
     /// The move that a legal index stands for.
     fn action_at(&self, index: usize) -> Action;
 
+    /// Reads a word from each part of memory that playing a legal index is likely to need, and returns any mixture
+    /// of them. Doing this for many games in a row lets the processor wait for all their cache misses at once.
+    fn preload(&self, index: usize) -> u64;
+
+    /// Whether `returns` can change before the game ends.
+    fn pays_early(&self) -> bool {
+        false
+    }
+
     /// Whether it was a limit on its length that ended the game.
     fn hit_move_limit(&self) -> bool {
         false
@@ -80,7 +89,7 @@ pub trait Encoded: Game {
 }
 
 /// Observations one after another, as they are sent. This is a stored format.
-#[derive(Clone, Default, Serialize, serde::Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Observations {
     /// Eight cells to a byte, lowest bit first. Each observation starts a new byte.
     #[serde(with = "serde_bytes")]
@@ -116,7 +125,7 @@ impl<'a> BitWriter<'a> {
     }
 
     /// Appends the low `count` bits of `word`, 1 to 64 of them.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, word: u64, count: usize) {
         self.pending |= u128::from(word & u64::MAX >> (64 - count)) << (self.filled % 64);
         self.filled += count;
@@ -128,9 +137,11 @@ impl<'a> BitWriter<'a> {
     }
 
     /// Appends the first `count` bits of `words`.
-    #[inline]
+    #[inline(always)]
     pub fn extend(&mut self, words: &[u64], count: usize) {
-        words[..count / 64].iter().for_each(|word| self.push(*word, 64));
+        for word in &words[..count / 64] {
+            self.push(*word, 64);
+        }
         if !count.is_multiple_of(64) {
             self.push(words[count / 64], count % 64);
         }

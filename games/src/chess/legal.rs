@@ -50,6 +50,11 @@ impl LegalMoves {
         self.targets[self.slot(from)]
     }
 
+    /// See [`crate::tensors::Encoded::preload`].
+    pub fn preload(&self) -> u64 {
+        (self.origins ^ self.targets[0] ^ self.targets[MAX_PIECES / 2] ^ self.targets[MAX_PIECES - 1]).0
+    }
+
     pub fn contains(&self, Uci { from, to, promotion }: Uci) -> bool {
         self.origins.contains(from)
             && self.targets[self.slot(from)].contains(to)

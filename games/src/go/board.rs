@@ -166,6 +166,14 @@ impl Board {
         self.update_atari(self.head(point));
     }
 
+    /// See [`crate::tensors::Encoded::preload`].
+    #[inline]
+    pub fn preload(&self, point: Point) -> u64 {
+        let sets = [self.in_atari, self.position.stones[0], self.position.stones[1]];
+        let chains = self.grid.neighbours(point).map(|side| self.cells[self.head(side)].liberties.0);
+        sets.map(|set| set.words()[0]).into_iter().chain(chains).fold(0, |all, word| all ^ word)
+    }
+
     #[inline]
     fn head(&self, stone: Point) -> Point {
         self.cells[stone].head.into()

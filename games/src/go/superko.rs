@@ -107,6 +107,15 @@ impl Superko {
         playable
     }
 
+    /// See [`crate::tensors::Encoded::preload`].
+    #[inline]
+    pub fn preload(&self, [black, white]: [u16; 2]) -> u64 {
+        let buckets = [[black + 1, white], [black + 1, white + 1]].map(|counts| self.newest[bucket(counts)]);
+        let ends =
+            self.seen.last().map_or(0, |seen| seen.older) ^ self.changes.last().map_or(0, |last| last.point);
+        u64::from(buckets[0] ^ buckets[1] ^ ends) ^ self.lost[0].words()[0] ^ self.lost[1].words()[0]
+    }
+
     /// Every position with these stone counts, and a few with others.
     #[inline]
     fn filed_under(&self, counts: [u16; 2]) -> impl Iterator<Item = (usize, &Seen)> {

@@ -49,6 +49,13 @@ impl Encoded for Go {
         bits.finish();
     }
 
+    fn preload(&self, index: usize) -> u64 {
+        // A pass has no point, and any will do.
+        let point = index.min(self.size() * self.size() - 1);
+        let history = self.superko.preload(self.board.position().counts);
+        self.board.preload(point) ^ history ^ self.move_number as u64 ^ u64::from(self.outcome.is_some())
+    }
+
     fn action_at(&self, index: usize) -> Action {
         Action(index as u64)
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::episode::{Episode, Live, Recorded, Source, read_number, write_number};
 use super::{Frame, Halt, Rules, Transition};
-use crate::Action;
+use crate::{Action, MAX_SEATS};
 
 /// Stored steps have one record for each block, so this never changes.
 pub const BLOCK_GAMES: usize = 128;
@@ -65,6 +65,10 @@ impl Block {
     ) -> Result<Vec<u8>, Halt> {
         let mut source =
             Live { indices: indices.iter(), out_of_time, record: Vec::with_capacity(2 * BLOCK_GAMES) };
+        let words = self.episodes.iter().zip(indices).map(|(episode, index)| {
+            episode.game.preload((*index).into()) ^ episode.moves.last().map_or(0, |byte| u64::from(*byte))
+        });
+        std::hint::black_box(words.fold(0, |all, word| all ^ word));
         self.advance(rules, &mut source)?;
         Ok(source.record)
     }
@@ -78,11 +82,13 @@ impl Block {
         transition.clear(episodes.len(), rules.seats);
         frame.clear();
         for (row, episode) in episodes.iter_mut().enumerate() {
-            let before = episode.game.returns();
+            let before = rules.pays_early.then(|| episode.game.returns());
             let action = source.next_move(rules, episode, None)?;
             episode.apply(action);
             let goes_on = episode.reach_caller(rules, source)?;
-            transition.pay(row, &before, &episode.game.returns());
+            if !goes_on || rules.pays_early {
+                transition.pay(row, before.as_deref().unwrap_or(&[0.0; MAX_SEATS]), &episode.game.returns());
+            }
             if !goes_on {
                 let cut_short = episode.game.current_player().is_some() || episode.game.hit_move_limit();
                 (transition.terminated[row], transition.truncated[row]) =

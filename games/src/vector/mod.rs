@@ -36,6 +36,7 @@ pub struct Rules {
     pub layout: Layout,
     pub seats: usize,
     pub seed: Seed,
+    pays_early: bool,
     config: Config,
     named_agents: Option<usize>,
     /// By seat. The caller plays the others.
@@ -53,7 +54,8 @@ impl Rules {
         let sample = (game_type.tensors.start)(&config, named_agents, &seed)?;
         let seats = sample.num_players();
         let bots = (0..seats).map(|seat| bots::find(game_type, agents?.get(seat)?)).collect();
-        Ok(Self { game_type, layout: sample.layout(), seats, seed, config, named_agents, bots })
+        let (layout, pays_early) = (sample.layout(), sample.pays_early());
+        Ok(Self { game_type, layout, seats, seed, pays_early, config, named_agents, bots })
     }
 
     pub fn has_seat_for_caller(&self) -> bool {

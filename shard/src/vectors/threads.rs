@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 /// Starting a thread costs about a tenth of this.
-const WORK_FOR_A_THREAD: Duration = Duration::from_micros(500);
+const WORK_FOR_A_THREAD: Duration = Duration::from_millis(1);
 
 /// Asking reads several files.
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));

@@ -13,7 +13,7 @@ from .plans import Json
 DTYPES = {"BOOL": "?", "U8": "u1", "U16": "<u2", "I64": "<i8", "F32": "<f4"}
 # NTH_BIT[8 * byte + n] is the place of the byte's nth set bit.
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
-NTH_BIT = np.argsort(1 - _BITS, axis=1, kind="stable").ravel()
+NTH_BIT: NDArray[np.int64] = np.argsort(1 - _BITS, axis=1, kind="stable").ravel()
 
 
 def read_tensors(body: bytes) -> dict[str, NDArray[Any]]:
@@ -92,22 +92,28 @@ class Frame:
     def sample_legal_actions(self, rng: np.random.Generator) -> NDArray[np.int64]:
         """A uniform choice among each game's legal actions, without building their masks."""
         if self._layout["legal"] == "list":
-            ranks = _draw(np.cumsum(self._tensors["legal_counts"], dtype=np.int64), rng)
-            return self._tensors["legal_actions"][ranks].astype(np.int64)
-        games, width = self._tensors["legal_mask"].shape
-        packed = self._tensors["legal_mask"].ravel()
+            sizes = self._tensors["legal_counts"]
+            ranks = sizes.cumsum(dtype=np.int64) - sizes + _below(sizes, rng)
+            return self._tensors["legal_actions"].take(ranks).astype(np.int64)
+        masks = self._tensors["legal_mask"]
+        games, width = masks.shape
+        packed = masks.ravel()
         counts = np.bitwise_count(packed)
-        running = np.cumsum(counts, dtype=np.int32)
-        ranks = _draw(running[width - 1 :: width], rng).astype(np.int32)
-        rows = np.arange(games)
-        places = rows if width == 1 else np.searchsorted(running, ranks, side="right")
-        bits = NTH_BIT[8 * packed[places].astype(np.int32) + ranks - running[places] + counts[places]]
-        actions: NDArray[np.int64] = 8 * (places - width * rows) + bits
-        return actions
+        if width == 1:
+            return NTH_BIT.take(8 * packed.astype(np.int64) + _below(counts, rng))
+        # With all games' legal actions in one list, find the byte that holds each game's choice.
+        running = counts.cumsum(dtype=np.int32)
+        ends = running[width - 1 :: width]
+        sizes = ends.copy()
+        sizes[1:] -= ends[:-1]
+        ranks = ends - sizes + _below(sizes, rng)
+        places = running.searchsorted(ranks, side="right")
+        bits = NTH_BIT.take(
+            8 * packed.take(places).astype(np.int32) + ranks - running.take(places) + counts.take(places)
+        )
+        return 8 * (places - np.arange(0, games * width, width)) + bits
 
 
-def _draw(ends: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int64]:
-    """With all games' legal actions in one list, where each game's end at `ends`: the place of one for each game."""
-    counts = np.diff(ends, prepend=0)
-    places: NDArray[np.int64] = ends - counts + (rng.random(len(ends)) * counts).astype(np.int64)
-    return places
+def _below(bounds: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int32]:
+    """Several times quicker than `rng.integers` with an array of bounds."""
+    return (rng.random(len(bounds)) * bounds).astype(np.int32)
