@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::bitboard::{Bitboard, Point};
-use super::grid::Grid;
+use super::grid::{Grid, MAX_SIZE};
 use super::position::{Colour, Position};
 
 /// A chain's liberties, each counted once for every stone that it touches, so that an update is one
@@ -125,13 +125,17 @@ impl Board {
     pub fn position_after(&self, colour: Colour, point: Point) -> Position {
         let mut after = self.position;
         after.add(colour, point);
-        let mut captured = ArrayVec::<Point, 4>::new();
-        for side in self.grid.neighbours(point) {
-            let head = self.head(side);
-            let dies = self.colour_at(side) == Some(colour.other()) && self.in_atari.contains(side);
-            if dies && !captured.contains(&head) {
-                captured.push(head);
-                chain(&self.cells, head).for_each(|stone| after.remove(colour.other(), stone));
+        // Found in the bitboards, since in a vector's games the cells are seldom in the cache.
+        let mut doomed = self.stones(colour.other()) & self.in_atari;
+        let mut front = ArrayVec::<u16, { MAX_SIZE * MAX_SIZE }>::new();
+        front.push(point as u16);
+        while let Some(reached) = front.pop() {
+            for side in self.grid.neighbours(reached.into()) {
+                if doomed.contains(side) {
+                    doomed.toggle(side);
+                    after.remove(colour.other(), side);
+                    front.push(side as u16);
+                }
             }
         }
         after
@@ -169,9 +173,13 @@ impl Board {
     /// See [`crate::tensors::Encoded::preload`].
     #[inline]
     pub fn preload(&self, point: Point) -> u64 {
-        let sets = [self.in_atari, self.position.stones[0], self.position.stones[1]];
-        let chains = self.grid.neighbours(point).map(|side| self.cells[self.head(side)].liberties.0);
-        sets.map(|set| set.words()[0]).into_iter().chain(chains).fold(0, |all, word| all ^ word)
+        let sets = self.in_atari.words()[0]
+            ^ self.position.stones[0].words()[0]
+            ^ self.position.stones[1].words()[0];
+        self.grid
+            .neighbours(point)
+            .iter()
+            .fold(sets, |all, side| all ^ self.cells[self.head(*side)].liberties.0)
     }
 
     #[inline]

@@ -110,10 +110,10 @@ impl Superko {
     /// See [`crate::tensors::Encoded::preload`].
     #[inline]
     pub fn preload(&self, [black, white]: [u16; 2]) -> u64 {
-        let buckets = [[black + 1, white], [black + 1, white + 1]].map(|counts| self.newest[bucket(counts)]);
+        let buckets = self.newest[bucket([black + 1, white])] ^ self.newest[bucket([black + 1, white + 1])];
         let ends =
             self.seen.last().map_or(0, |seen| seen.older) ^ self.changes.last().map_or(0, |last| last.point);
-        u64::from(buckets[0] ^ buckets[1] ^ ends) ^ self.lost[0].words()[0] ^ self.lost[1].words()[0]
+        u64::from(buckets ^ ends) ^ self.lost[0].words()[0] ^ self.lost[1].words()[0]
     }
 
     /// Every position with these stone counts, and a few with others.

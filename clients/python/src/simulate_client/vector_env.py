@@ -15,14 +15,14 @@ from numpy.typing import ArrayLike, NDArray
 from .errors import NotFound
 from .frames import Frame
 from .plans import Json
-from .transport import Transport
+from .step_transport import StepTransport
 from .vectors import VectorCalls
 
 Array = NDArray[Any]
 Info = dict[str, Any]
 
 
-class _Connection(VectorCalls, Transport):
+class _Connection(VectorCalls, StepTransport):
     pass
 
 

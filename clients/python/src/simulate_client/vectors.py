@@ -1,5 +1,6 @@
 """The calls of `/v1/vectors`. Each takes a vector's description, which says how to unpack its frames."""
 
+import functools
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,9 +9,12 @@ from numpy.typing import ArrayLike
 from .frames import Frame, write_actions
 from .plans import Json, Plan, Repeat, Request, fetch, given, operation, path, post
 
+BINARY = {"content-type": "application/octet-stream"}
 
-def _route(vector: Json, verb: str, **query: Json) -> str:
-    return path("v1", "vectors", vector["id"], verb, format="safetensors", **query)
+
+@functools.lru_cache
+def _route(vector_id: str, verb: str) -> str:
+    return path("v1", "vectors", vector_id, verb, format="safetensors")
 
 
 def _repeat(expect_step: int | None) -> Repeat:
@@ -44,7 +48,7 @@ class VectorCalls:
     @operation
     def get_frame(self, vector: Json) -> Plan[Frame]:
         """The reply of the last step or reset, or a new vector's first observations."""
-        return Frame((yield Request("GET", _route(vector, "frame"))).body, vector["tensors"])
+        return Frame((yield Request("GET", _route(vector["id"], "frame"))).body, vector["tensors"])
 
     @operation
     def step_vector(self, vector: Json, actions: ArrayLike, *, expect_step: int | None = None) -> Plan[Frame]:
@@ -52,14 +56,16 @@ class VectorCalls:
         indices = np.asarray(actions)
         if indices.dtype.kind not in "iu":
             raise TypeError(f"actions must be integers, not {indices.dtype}")
-        route, headers = _route(vector, "step", expect_step=expect_step), {"content-type": "application/octet-stream"}
-        reply = yield Request("POST", route, write_actions(indices), headers, _repeat(expect_step))
+        route = _route(vector["id"], "step") + ("" if expect_step is None else f"&expect_step={expect_step:d}")
+        reply = yield Request("POST", route, write_actions(indices), BINARY, _repeat(expect_step))
         return Frame(reply.body, vector["tensors"])
 
     @operation
     def reset_vector(self, vector: Json, *, seed: int | None = None, expect_step: int | None = None) -> Plan[Frame]:
         """Starts every game again."""
-        reply = yield post(_route(vector, "reset"), given(seed=seed, expect_step=expect_step), _repeat(expect_step))
+        reply = yield post(
+            _route(vector["id"], "reset"), given(seed=seed, expect_step=expect_step), _repeat(expect_step)
+        )
         return Frame(reply.body, vector["tensors"])
 
     @operation
