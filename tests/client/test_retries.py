@@ -85,3 +85,13 @@ def test_a_move_waits_for_a_restart(connect, lab):
     starting.start()
     assert client.act(match_id, 3)["state"]["ply"] == 1
     starting.join()
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_vector_env_repeats_a_step_without_doubling_it(proxy, fault):
+    with sc.VectorEnv(proxy.url, "connect4", 2) as env:
+        env.reset()
+        first = len(proxy.requests)
+        proxy.fault = lambda number: fault if number == first else None
+        assert [int(env.step([0, 1])[0].sum()) for _ in range(2)] == [2, 4]
+        assert proxy.requests[first] == proxy.requests[first + 1]

@@ -2,6 +2,7 @@
 
 use super::{Card, Chips, Decision, Poker, RaiseSize, Status, Street};
 use crate::tensors::{BitWriter, Encoded, Encoding, Layout, LegalForm, Observations};
+use crate::vector::MAX_EPISODE_MOVES;
 use crate::{Action, Game, Seat};
 
 pub(super) static ENCODING: Encoding = Encoding {
@@ -36,13 +37,17 @@ impl Encoded for Poker {
         let (bits, amounts) = (2 * Card::COUNT + STREETS + 4 * seats, 3 * seats + 4);
         // A match remembers no more hands than this.
         let hands_kept = self.hands.min(101) as usize;
+        // Each raise adds a big blind or more, and every other seat may answer it.
+        let deepest = self.hand().players().iter().map(|player| player.starting_stack).max().unwrap_or(0);
+        let rounds = deepest / self.hand().blinds().big + 2 * STREETS as u64;
+        let moves = (self.hands * rounds * (seats as u64 - 1)).min(MAX_EPISODE_MOVES.into()) as usize;
         Layout {
             shape: vec![bits + amounts],
             bits,
             amounts,
             num_actions: FIRST_RAISE + RaiseSize::ALL.len(),
             legal: LegalForm::Mask,
-            memory_bytes: 1024 + hands_kept * (size_of::<Self>() + 256),
+            memory_bytes: 1024 + hands_kept * size_of::<Self>() + 40 * moves,
         }
     }
 
