@@ -76,6 +76,10 @@ def poker_tensor(state, seat):
         ("go", {"size": 19, "max_moves": 30}, None),
         ("poker", {}, None),
         ("poker", {"stacks": [30, 200, 90, 200], "hands": 4}, None),
+        ("connect4", {}, ["bot:greedy", "me"]),
+        ("chess", {"max_plies": 30}, ["me", "bot:greedy"]),
+        ("go", {"size": 5}, ["bot:random", "me"]),
+        ("poker", {"hands": 3}, ["me", "bot:random"]),
     ],
 )
 def test_a_vector_and_matches_agree_move_for_move(serve, game, config, agents):

@@ -2,6 +2,7 @@
 
 use super::{Halt, MAX_EPISODE_MOVES, MAX_SKIPPED_EPISODES, Rules};
 use crate::bots::Bot;
+use crate::play::mix;
 use crate::tensors::Encoded;
 use crate::{Action, Rng};
 
@@ -11,6 +12,8 @@ pub(super) struct Episode {
     pub place: usize,
     pub number: u64,
     ply: u16,
+    /// As [`crate::Play::line`], so that bots play as they would in a match with this episode's seed.
+    line: u64,
     /// As [`write_number`] spells them.
     pub moves: Vec<u8>,
 }
@@ -37,7 +40,7 @@ impl Source for Live<'_> {
     fn next_move(&mut self, rules: &Rules, episode: &Episode, bot: Option<&Bot>) -> Result<Action, Halt> {
         let action = if let Some(bot) = bot {
             self.may_go_on()?;
-            let seed = rules.seed_of(episode.place, episode.number).derive(b"bots", episode.ply.into());
+            let seed = rules.seed_of(episode.place, episode.number).derive(b"bots", episode.line);
             bot.choose(&*episode.game, &mut Rng::new(&seed))
         } else {
             episode.game.action_at((*self.indices.next().expect("each game has an action")).into())
@@ -64,13 +67,13 @@ impl Source for Recorded<'_> {
 
 impl Episode {
     pub fn new(rules: &Rules, place: usize, number: u64) -> Self {
-        Self { game: rules.start(place, number), place, number, ply: 0, moves: Vec::new() }
+        Self { game: rules.start(place, number), place, number, ply: 0, line: 0, moves: Vec::new() }
     }
 
     pub fn restart(&mut self, rules: &Rules) {
         self.number += 1;
         self.game = rules.start(self.place, self.number);
-        self.ply = 0;
+        (self.ply, self.line) = (0, 0);
         self.moves.clear();
     }
 
@@ -78,6 +81,7 @@ impl Episode {
     pub fn apply(&mut self, action: Action) {
         self.game.apply(action);
         self.ply += 1;
+        self.line = mix(self.line, action.0);
         write_number(action.0, &mut self.moves);
     }
 

@@ -9,7 +9,7 @@ use simulate_common::api::matches::find_game;
 use simulate_common::api::vectors::CreateVector;
 use simulate_common::api::{ApiError, Code};
 use simulate_games::vector::{BLOCK_GAMES, Block, Halt, Rules, SavedBlock};
-use simulate_games::{Play, Seed, Setup, bots};
+use simulate_games::{Play, Seed, Setup};
 
 use super::threads;
 use crate::entity::{Entity, Journal, RestoreError};
@@ -87,7 +87,12 @@ impl Plan {
         let (config, seed) = (config.unwrap_or_default(), seed.map(|seed| seed.0));
         let named = agents.as_ref().map(Vec::len);
         let play = Play::new(find_game(&game)?, &config, named, seed.map_or(server_seed, Seed::from))?;
-        agents.as_deref().map_or(Ok(()), |agents| check_seats(&play, agents))?;
+        let seats = play.game().num_players();
+        if let Some(named) = named.filter(|named| *named != seats) {
+            return Err(ApiError::invalid(format!(
+                "agents needs one name for each of {seats} seats, but has {named}"
+            )));
+        }
         let rules = Rules::new(play.game_type(), config, agents.as_deref(), play.setup().seed)?;
         if !rules.has_seat_for_caller() {
             return Err(ApiError::invalid("agents: bots hold every seat; leave at least one for yourself"));
@@ -109,20 +114,6 @@ impl Plan {
     pub fn memory_bytes(&self) -> u64 {
         (self.about.count * self.rules.layout.memory_bytes) as u64
     }
-}
-
-fn check_seats(play: &Play, agents: &[String]) -> Result<(), ApiError> {
-    let (seats, named, game_type) = (play.game().num_players(), agents.len(), play.game_type());
-    if named != seats {
-        return Err(ApiError::invalid(format!(
-            "agents needs one name for each of {seats} seats, but has {named}"
-        )));
-    }
-    let is_unknown = |name: &&String| name.starts_with(bots::PREFIX) && bots::find(game_type, name).is_none();
-    agents.iter().find(is_unknown).map_or(Ok(()), |name| {
-        let known: Vec<_> = bots::of(game_type).iter().map(|bot| bot.agent).collect();
-        Err(ApiError::invalid(format!("agents: there is no bot '{name}': choose from {}", known.join(", "))))
-    })
 }
 
 impl About {

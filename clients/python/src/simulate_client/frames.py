@@ -94,7 +94,7 @@ class Frame:
         if self._layout["legal"] == "list":
             sizes = self._tensors["legal_counts"]
             ranks = sizes.cumsum(dtype=np.int64) - sizes + _below(sizes, rng)
-            return self._tensors["legal_actions"].take(ranks).astype(np.int64)
+            return np.asarray(self._tensors["legal_actions"].take(ranks), np.int64)
         masks = self._tensors["legal_mask"]
         games, width = masks.shape
         packed = masks.ravel()
@@ -111,9 +111,9 @@ class Frame:
         bits = NTH_BIT.take(
             8 * packed.take(places).astype(np.int32) + ranks - running.take(places) + counts.take(places)
         )
-        return 8 * (places - np.arange(0, games * width, width)) + bits
+        return np.asarray(8 * (places - np.arange(0, games * width, width)) + bits, np.int64)
 
 
 def _below(bounds: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int32]:
     """Several times quicker than `rng.integers` with an array of bounds."""
-    return (rng.random(len(bounds)) * bounds).astype(np.int32)
+    return np.asarray(rng.random(len(bounds)) * bounds, np.int32)
