@@ -3,6 +3,7 @@
 mod address;
 mod asset;
 mod manual;
+mod poker;
 mod render;
 mod replay;
 
@@ -14,6 +15,7 @@ pub use asset::{CSS, HTML, JAVASCRIPT, asset};
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     manual::routes()
         .merge(crate::openapi::routes())
+        .merge(poker::routes())
         .merge(replay::routes())
         .route("/assets/base.css", get(async || asset(CSS, include_str!("base.css"))))
         .route("/assets/manual.css", get(async || asset(CSS, include_str!("manual.css"))))
