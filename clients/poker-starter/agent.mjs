@@ -200,7 +200,7 @@ async function play(arena, options, watchUrl, signal) {
 const signed = (chips) => (chips > 0 ? `+${chips}` : `${chips}`);
 
 function report(results) {
-  for (const { place, name, net, forfeit, ratingBefore, ratingAfter } of results.toSorted((a, b) => a.place - b.place)) {
+  for (const { place, name, net, forfeit, ratingBefore, ratingAfter } of results.sort((a, b) => a.place - b.place)) {
     console.log(`${place}. ${name}: ${signed(net)} chips${forfeit ? ", forfeited" : ""}, rating ${ratingBefore} to ${ratingAfter}`);
   }
 }

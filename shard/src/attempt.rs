@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
-use simulate_common::api::{ApiError, Code, Format, Id, LockKey};
+use simulate_common::api::{ApiError, Code, Format, Id, Kind, LockKey};
 use simulate_common::store::format::{self, Change};
 use simulate_common::store::{PartitionNumber, Position, StoreError, Usage, Write};
 use simulate_games::Seed;
@@ -164,13 +164,16 @@ impl Offer {
     fn write(&self, checkouts: &[Checkout]) -> Write {
         let record: Vec<_> =
             self.changes.iter().map(|(place, c)| (checkouts[*place].id.to_bytes(), c)).collect();
+        // Saved replies have a cap of their own. Counting them would make a full store refuse a deletion with a key.
+        let adds_data = |(place, change): &(usize, Change)| {
+            matches!(change, Change::Append { .. } | Change::Put { .. })
+                && checkouts[*place].id.kind() != Kind::Reply
+        };
         Write {
             lease: self.partition.lease,
             record: if record.is_empty() { Bytes::new() } else { format::encode(&record) },
             usage: self.usage,
-            grows: record
-                .iter()
-                .any(|(_, change)| matches!(change, Change::Append { .. } | Change::Put { .. })),
+            grows: self.changes.iter().any(adds_data),
         }
     }
 }

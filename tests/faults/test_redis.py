@@ -55,7 +55,7 @@ def test_a_long_outage_is_503_and_applies_nothing_later(cluster, ledger, matches
 
 
 def test_a_full_redis_still_reads_deletes_and_expires_and_then_recovers(lab):
-    cluster = lab.cluster(shard_flags=["--match-ttl", "3s"], redis_flags=["--maxmemory", "8mb"])
+    cluster = lab.cluster(shard_flags=["--match-ttl", "3s", "--reply-ttl", "1s"], redis_flags=["--maxmemory", "8mb"])
     api, storage = cluster.api, storage_of(cluster)
     kept, doomed, idle = (api.create("chess")["id"] for _ in range(3))
     # Scripts may pass the limit, so this stays over it however much simulate frees.
@@ -63,7 +63,8 @@ def test_a_full_redis_still_reads_deletes_and_expires_and_then_recovers(lab):
 
     assert error_of(api.post("/v1/matches", {"game": "go"})) == (503, "capacity")
     assert error_of(api.post(f"/v1/matches/{kept}/actions", {"action": "e4"})) == (503, "capacity")
-    assert api.call("DELETE", f"/v1/matches/{doomed}")["deleted"]
+    deletion = {"operations": [{"op": "delete", "id": doomed}]}
+    assert api.call("POST", "/v1/batch", deletion, headers={"Idempotency-Key": "k"})["results"][0]["deleted"]
     assert cluster.shards[0].terminate() == 0
     wait_until(lambda: api.state(kept)["ply"] == 0 and storage.snapshot(idle), "a snapshot")
     wait_until(lambda: api.state(kept)["ply"] == 0 and storage.counts().snapshots == 1, "the idle match to expire")

@@ -9,6 +9,8 @@ from harness import Lab, Server
 
 # Long enough that nothing in a kept store ever expires.
 LIFETIMES = {f"SIMULATE_{kind}_TTL": "100years" for kind in ("MATCH", "REPLY", "VECTOR", "ENVIRONMENT")}
+# The house never moves, so that the arena stands still.
+STILL_ARENA = {"POKER_HOUSE_DELAY_MS": "3600000"}
 API_KEY = "the-key-of-every-kept-store-0123456789"
 PARTITIONS = 2
 FILES = {"serve": "embedded.sql", "cluster": "redis.txt"}
@@ -54,7 +56,7 @@ def _word(value: bytes) -> str:
 
 def start(lab: Lab, kind: str, dump: Path | None = None) -> tuple[Server, Any]:
     """Serves a new store or a kept one. Returns the HTTP server, and in a cluster a client of its Redis."""
-    env = LIFETIMES | {"SIMULATE_API_KEYS": API_KEY} | ({} if dump else {"SIMULATE_PARTITIONS": str(PARTITIONS)})
+    env = LIFETIMES | STILL_ARENA | {"SIMULATE_API_KEYS": API_KEY} | ({} if dump else {"SIMULATE_PARTITIONS": str(PARTITIONS)})
     if kind == "serve":
         (folder := lab.folder / "data").mkdir()
         if dump:

@@ -11,7 +11,7 @@ from .kinds import KINDS, send
 
 KEPT = Path(__file__).parent / "kept"
 # Messages may change, and the rest depends on when a probe is sent.
-UNSTABLE = {"message", "elapsed_ms"}
+UNSTABLE = {"message", "elapsed_ms", "serverTime", "startsAt"}
 UNSTABLE_AFTER_A_CHANGE = UNSTABLE | {"updated_at"}
 
 

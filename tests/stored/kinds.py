@@ -6,7 +6,8 @@ It ends by yielding probes: requests whose replies every later release must give
 
 from collections.abc import Callable, Iterator
 
-from harness import Api, Json
+from harness import Api, Json, wait_until
+from harness.arena import Identity
 
 Probes = Iterator[list[Json]]
 
@@ -98,10 +99,29 @@ def research(api: Api) -> Probes:
     ]
 
 
-KINDS: list[Callable[[Api], Probes]] = [matches, saved_replies, vectors, sessions, research]
+def arena(api: Api) -> Probes:
+    def join(name: str, **fields: Json) -> Json:
+        body = {"name": name, **fields}
+        if fields:
+            key = Identity()
+            body = key.signed(api.call("POST", "/api/poker/challenge", {"publicKey": key.public_key})["challenge"], **body)
+        return {"token": api.call("POST", "/api/poker/join", body, 201)["token"]}
+
+    observe = get("/api/poker/observation")
+    leaver, stayer = (join(name, mode="ranked") for name in ("ann", "bo"))
+    wait_until(lambda: send(api, observe | stayer)["reply"]["status"] == "playing", "the ranked session")
+    send(api, post("/api/poker/leave", {}) | leaver)
+    wait_until(lambda: send(api, get("/api/poker/ratings"))["reply"]["ratings"], "the ratings")
+    first = join("cy")
+    yield []
+    yield [get("/api/poker/ratings"), observe | first, observe | join("di")]
+
+
+KINDS: list[Callable[[Api], Probes]] = [arena, matches, saved_replies, vectors, sessions, research]
 
 
 def send(api: Api, probe: Json) -> Json:
     headers = {"Idempotency-Key": probe["key"]} if "key" in probe else {}
+    headers |= {"Authorization": f"Bearer {probe['token']}"} if "token" in probe else {}
     response = api.request(probe["method"], probe["path"], json=probe.get("body"), headers=headers)
     return {"status": response.status_code, "reply": response.json()}
