@@ -16,7 +16,8 @@ import psutil
 ROOT = Path(__file__).resolve().parents[2]
 
 # Below the kernel's ephemeral range, so that no outgoing connection takes a port during a restart.
-_PORTS = range(12_000, 32_000)
+# Each of pytest's workers has ports of its own.
+_PORTS = range(12_000 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 16, 32_000, 16)
 _ports_given: set[int] = set()
 
 # The kernel kills a child when the thread that started it ends, so one lasting thread starts them all.

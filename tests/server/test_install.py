@@ -16,11 +16,12 @@ def from_checkout(_folder):
 
 def from_git(folder):
     """A repository of the working tree, so that uncommitted work is tested and ignored files are not."""
-    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns("target", ".*_cache", ".venv", ".git"))
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns("target", ".*_cache", ".venv", ".tools", ".git"))
     git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
     for arguments in (["init"], ["add", "--all"], ["commit", "--message", "Snapshot"]):
         subprocess.run([*git, *arguments], check=True)
-    return ["--git", folder.as_uri(), "simulate"]
+    # Cargo compiles a git source afresh, and optimising it again would show nothing more.
+    return ["--git", folder.as_uri(), "simulate", "--config", ROOT / "scripts/quick.toml"]
 
 
 @pytest.mark.parametrize("source", [from_checkout, from_git])
