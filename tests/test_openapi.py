@@ -191,3 +191,18 @@ def test_generated_requests_get_no_500_and_no_reply_outside_the_document(lab, tm
     traffic = json.loads((tmp_path / "traffic.har").read_text())["log"]["entries"]
     served = {entry["request"]["url"].rpartition("/")[2] for entry in traffic if entry["response"]["status"] < 300}
     assert {"batch", "matches", "actions", "rollout", "fork"} <= served
+
+
+@pytest.mark.parametrize("game", CONFIGS)
+def test_a_vector_fits_the_document(call, game):
+    route, as_json = "/v1/vectors/{id}", {"format": "json"}
+    vector = call(201, "POST", "/v1/vectors", {"game": game, "count": 2})["id"]
+    frame = call(200, "GET", f"{route}/frame", params=as_json, id=vector)
+    step = {"actions": [legal[0] for legal in frame["legal_actions"]], "expect_step": 0}
+    call(200, "POST", f"{route}/step", step, params=as_json, id=vector)
+    call(422, "POST", f"{route}/step", {"actions": [9999, 9999]}, id=vector)
+    call(200, "POST", f"{route}/reset", params=as_json, id=vector)
+    call(409, "POST", f"{route}/step", step, id=vector)
+    call(200, "GET", route, id=vector)
+    call(200, "DELETE", route, id=vector)
+    call(404, "GET", route, id=vector)

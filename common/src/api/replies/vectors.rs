@@ -20,7 +20,6 @@ pub struct Tensors {
     pub bits: u32,
     pub amounts: u32,
     pub num_actions: u32,
-    /// Whether a packed frame has `legal_mask`, or `legal_actions` and `legal_counts`.
     #[schema(inline)]
     pub legal: LegalForm,
 }
