@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Callable
 
+import arena
 import json_api
 import research_api
 import search
@@ -18,11 +19,13 @@ ROWS: dict[str, Callable[[Cluster, float], Figures]] = {
     "chess-batches": json_api.chess_batches,
     "single-move": json_api.single_move,
     "telemetry": telemetry.cost,
+    "arena": arena.full_arena,
     **research_api.ROWS,
     **search.ROWS,
     **sessions.ROWS,
     **vectors.ROWS,
 }
+SETTINGS = {"arena": arena.SETTINGS}
 
 
 def show(name: str, figures: Figures) -> None:
@@ -39,7 +42,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.rows:
         with Lab() as lab:
-            figures = ROWS[name](lab.cluster(shards=1), arguments.seconds)
+            figures = ROWS[name](lab.cluster(shards=1, env=SETTINGS.get(name)), arguments.seconds)
         figures |= {"cores": len(os.sched_getaffinity(0)), "load_1m": round(os.getloadavg()[0], 2)}
         if arguments.json:
             print(json.dumps({"row": name, **figures}), flush=True)

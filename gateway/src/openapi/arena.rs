@@ -14,8 +14,10 @@ use crate::arena::{ArenaActionRequest, ArenaChallengeRequest, ArenaInviteRequest
 
 #[derive(OpenApi)]
 #[openapi(
-    paths(arena_status, arena_tables, arena_broadcast, arena_ratings, arena_challenge, arena_invite, arena_join),
-    paths(arena_observation, arena_action, arena_leave),
+    paths(
+        arena_status, arena_tables, arena_broadcast, arena_ratings, arena_challenge, arena_invite, arena_join,
+        arena_observation, arena_action, arena_leave,
+    ),
     components(schemas(ArenaError)),
     tags((name = "arena", description = "Live poker tables. Times are epoch milliseconds.")),
 )]
