@@ -34,6 +34,9 @@ x-simulate: &simulate
     OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: http://collector:4318/v1/traces
     OTEL_TRACES_SAMPLER: parentbased_traceidratio
     OTEL_TRACES_SAMPLER_ARG: ${TRACE_RATIO:-0.1}
+    # Passed on only when they are set.
+    SIMULATE_API_KEYS:
+    POKER_INVITE:
   depends_on:
     redis: {condition: service_healthy}
 

@@ -181,7 +181,7 @@ def test_waiting_and_the_offline_demo_are_labelled(page, browser_watch, lab):
 
 def test_a_guest_plays_one_hand_with_the_invitations_curl_commands(page, browser_watch, lab):
     browser_watch.allow("403")
-    server, name = lab.serve(env=PACE | {"POKER_INVITE": "sesame"}), "O'Neil $(id) \"x\""
+    server, name = lab.serve(env=PACE | {"POKER_INVITE": "sesame"}), 'O\'Neil $(id) "x"'
     page.goto(f"{server.url}/enter?game=agent-poker")
     page.get_by_label("Its name").fill(name)
     invite = page.get_by_role("button", name="Invite my agent for one hand")

@@ -56,7 +56,12 @@ def _word(value: bytes) -> str:
 
 def start(lab: Lab, kind: str, dump: Path | None = None) -> tuple[Server, Any]:
     """Serves a new store or a kept one. Returns the HTTP server, and in a cluster a client of its Redis."""
-    env = LIFETIMES | STILL_ARENA | {"SIMULATE_API_KEYS": API_KEY} | ({} if dump else {"SIMULATE_PARTITIONS": str(PARTITIONS)})
+    env = (
+        LIFETIMES
+        | STILL_ARENA
+        | {"SIMULATE_API_KEYS": API_KEY}
+        | ({} if dump else {"SIMULATE_PARTITIONS": str(PARTITIONS)})
+    )
     if kind == "serve":
         (folder := lab.folder / "data").mkdir()
         if dump:

@@ -104,7 +104,9 @@ def arena(api: Api) -> Probes:
         body = {"name": name, **fields}
         if fields:
             key = Identity()
-            body = key.signed(api.call("POST", "/api/poker/challenge", {"publicKey": key.public_key})["challenge"], **body)
+            body = key.signed(
+                api.call("POST", "/api/poker/challenge", {"publicKey": key.public_key})["challenge"], **body
+            )
         return {"token": api.call("POST", "/api/poker/join", body, 201)["token"]}
 
     observe = get("/api/poker/observation")

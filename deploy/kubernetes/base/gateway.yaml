@@ -44,6 +44,12 @@ spec:
             - name: SIMULATE_CLUSTER_TOKEN
               valueFrom:
                 secretKeyRef: {name: simulate, key: cluster-token}
+            - name: SIMULATE_API_KEYS
+              valueFrom:
+                secretKeyRef: {name: simulate, key: api-keys, optional: true}
+            - name: POKER_INVITE
+              valueFrom:
+                secretKeyRef: {name: simulate, key: poker-invite, optional: true}
           startupProbe:
             httpGet: {path: /livez, port: http}
             periodSeconds: 2
