@@ -22,7 +22,7 @@ def chart(rows: dict[str, Figures]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 30}" width="{WIDTH}" '
         'font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="#fff"/>',
-        f'<text x="{LABELS}" y="24" font-weight="bold">Steps per CPU second, times OpenSpiel. A line is a target.</text>',
+        f'<text x="{LABELS}" y="24" font-weight="bold">Times OpenSpiel, per CPU second. Lines are targets.</text>',
     ]
     for tick in TICKS:
         parts.append(f'<path d="M{_x(tick)} {TOP}V{bottom}" stroke="#ddd"/>')

@@ -6,6 +6,7 @@ pub mod chess;
 pub mod config;
 pub mod connect4;
 pub mod evaluation;
+pub mod export;
 pub mod fighter;
 mod game;
 pub mod go;

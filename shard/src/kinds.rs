@@ -8,13 +8,14 @@ use simulate_proto::Refusal;
 
 use crate::shard::Shard;
 use crate::txn::Txn;
-use crate::{arena, matches, replies, research, search, sessions};
+use crate::{arena, exports, matches, replies, research, search, sessions};
 
 /// Runs one operation, and returns the bytes of its result.
 pub async fn execute(txn: &mut Txn, operation: Operation) -> Result<Vec<u8>, ApiError> {
     let Operation { index, id, makes, command } = operation;
     match command {
         Command::Arena(command) => arena::execute(txn, command).await,
+        Command::Export(command) => exports::execute(txn, id, command).await,
         Command::Match(command) => matches::execute(txn, index, id, makes, command).await,
         Command::Peek(request) => search::peek(txn, index, id, *request).await,
         Command::Reply(command) => replies::execute(txn, id, command).await,

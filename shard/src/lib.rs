@@ -7,6 +7,7 @@ mod attempt;
 mod checkout;
 mod entity;
 mod expiry;
+mod exports;
 mod kinds;
 mod lanes;
 mod locks;

@@ -39,6 +39,9 @@ pub struct ShardSettings {
     #[arg(long, env = "SIMULATE_MAX_RESULTS_PAGE", default_value_t = 10_000)]
     pub max_results_page: u64,
 
+    #[command(flatten)]
+    pub exports: crate::exports::ExportSettings,
+
     /// Actors kept in memory; the longest idle sleep in the store
     #[arg(long, env = "SIMULATE_MAX_ACTORS", default_value_t = 32_768)]
     pub max_actors: usize,

@@ -106,7 +106,8 @@ def test_the_strategies_are_legal_and_differ(script):
         const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
         const deck = [..."23456789TJQKA"].flatMap((rank) => [..."shdc"].map((suit) => rank + suit));
         const legal = {{ check: false, call: 20, canRaise: true, minRaiseTo: 40, maxRaiseTo: 2000 }};
-        const turn = (cards) => ({{ legal, pot: 30, board: [], seat: 0, players: [{{ seat: 0, stack: 2000, bet: 0, cards }}] }});
+        const me = {{ seat: 0, stack: 2000, bet: 0 }};
+        const turn = (cards) => ({{ legal, pot: 30, board: [], seat: 0, players: [{{ ...me, cards }}] }});
         const turns = deck.flatMap((first, place) => deck.slice(0, place).map((second) => turn([first, second])));
         const choices = (name) => [name, turns.map((seen) => chooseAction(seen, name, random))];
         console.log(JSON.stringify(Object.fromEntries(Object.keys(STRATEGIES).map(choices))));

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use simulate_games::Seed;
 
 use super::arena::ArenaCommand;
+use super::exports::ExportCommand;
 use super::matches::MatchCommand;
 use super::research::ResearchCommand;
 use super::search::Peek;
@@ -16,6 +17,7 @@ use super::{Budgets, Id};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Command {
     Arena(ArenaCommand),
+    Export(ExportCommand),
     Match(MatchCommand),
     Peek(Box<Peek>),
     Reply(ReplyCommand),

@@ -52,7 +52,7 @@ impl Kind {
         Self::Note,
     ];
 
-    fn prefix(self) -> &'static str {
+    pub fn prefix(self) -> &'static str {
         match self {
             Self::Match => "m_",
             Self::Reply => "r_",

@@ -30,6 +30,13 @@ pub fn write_time(epoch_ms: u64, out: &mut Vec<u8>) {
     out.extend_from_slice(&text);
 }
 
+/// The year, month and day in UTC.
+pub fn date_of(epoch_ms: u64) -> [u32; 3] {
+    let time =
+        humantime::format_rfc3339(SystemTime::UNIX_EPOCH + Duration::from_millis(epoch_ms)).to_string();
+    [0..4, 5..7, 8..10].map(|digits| time[digits].parse().expect("a time begins with its date"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,6 +5,7 @@ mod fen;
 mod legal;
 mod observation;
 mod parse;
+pub(crate) mod pgn;
 mod refusal;
 mod repetition;
 mod tensors;

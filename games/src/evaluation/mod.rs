@@ -1,5 +1,6 @@
 //! Evaluation sessions: who sits where with which cards or opening, and what the results add up to.
 
+mod curves;
 mod openings;
 mod report;
 mod result;
@@ -8,6 +9,7 @@ mod scores;
 mod sprt;
 mod statistics;
 
+pub use curves::Curves;
 pub use openings::{Draw, Opening, Openings};
 pub use report::{Conduct, Report};
 pub use result::MatchResult;

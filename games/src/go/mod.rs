@@ -7,6 +7,7 @@ mod grid;
 mod observation;
 mod options;
 mod position;
+pub(crate) mod sgf;
 mod superko;
 mod tensors;
 

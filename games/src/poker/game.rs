@@ -62,6 +62,10 @@ impl Poker {
         self.hand_number
     }
 
+    pub(crate) fn is_one_hand(&self) -> bool {
+        self.hands == 1
+    }
+
     /// The last 100 finished hands with their numbers, oldest first.
     pub fn history(&self) -> impl DoubleEndedIterator<Item = (u64, &Hand)> {
         let earlier = self.earlier.as_deref();
@@ -92,7 +96,7 @@ impl Poker {
     }
 
     /// Returns false if one seat holds every chip.
-    fn deal_next_hand(&mut self) -> bool {
+    pub(super) fn deal_next_hand(&mut self) -> bool {
         let players = self.hand.players().iter();
         let stacks: ArrayVec<Chips, MAX_SEATS> = players
             .map(|player| if self.reset_stacks { player.starting_stack } else { player.stack })

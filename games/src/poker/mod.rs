@@ -9,6 +9,7 @@ mod equity;
 mod game;
 mod hand;
 mod observation;
+pub(crate) mod phh;
 mod pots;
 mod rating;
 mod resample;

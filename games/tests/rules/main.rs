@@ -1,5 +1,6 @@
 //! The rules, tested through the interface that the server uses.
 
+mod bots;
 mod chess;
 mod connect4;
 mod contract;

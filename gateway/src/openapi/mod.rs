@@ -6,6 +6,7 @@
 mod arena;
 mod batch;
 mod conventions;
+mod exports;
 mod matches;
 mod reference;
 mod research;
@@ -32,6 +33,7 @@ const FEATURES: &[fn() -> Document] = &[
     vectors::document,
     sessions::document,
     arena::document,
+    exports::document,
     server::document,
 ];
 

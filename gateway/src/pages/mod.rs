@@ -6,6 +6,7 @@ mod manual;
 mod poker;
 mod render;
 mod replay;
+mod view;
 
 use axum::Router;
 use axum::routing::get;
@@ -17,6 +18,7 @@ pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
         .merge(crate::openapi::routes())
         .merge(poker::routes())
         .merge(replay::routes())
+        .merge(view::routes())
         .route("/assets/base.css", get(async || asset(CSS, include_str!("base.css"))))
         .route("/assets/manual.css", get(async || asset(CSS, include_str!("manual.css"))))
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod call;
+mod exports;
 mod games;
 mod matches;
 mod search;
@@ -28,6 +29,7 @@ const VERBS: &[&[&Verb]] = &[
 pub fn routes() -> Router<Arc<Gateway>> {
     Router::new() //
         .route("/v1/batch", post(batch::batch))
+        .merge(exports::routes())
         .merge(games::routes())
         .merge(matches::routes())
         .merge(search::routes())

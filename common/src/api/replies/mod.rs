@@ -8,6 +8,7 @@ pub mod boards;
 pub mod catalogue;
 pub mod operations;
 pub mod poker;
+pub mod replays;
 pub mod search;
 pub mod sessions;
 pub mod state;
