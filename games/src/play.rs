@@ -163,6 +163,15 @@ impl Play {
         })
     }
 
+    /// Each resampling, after its place among the events. Whatever replays the game must keep back the cards that a
+    /// later one replaces: they may be those of a match that is still being played.
+    pub fn resamplings(&self) -> impl Iterator<Item = (usize, Seat, &Seed)> {
+        self.events.iter().enumerate().filter_map(|(place, event)| match event {
+            Event::Resample(seat, seed) => Some((place, *seat, &**seed)),
+            _ => None,
+        })
+    }
+
     /// Writes an action as a JSON string.
     pub fn write_action(&self, action: Action, out: &mut Vec<u8>) {
         out.push(b'"');

@@ -44,6 +44,15 @@ def test_a_resampled_copy_of_a_session_match_is_that_of_any_match_that_looks_ali
     assert api.state(state["id"]) == state
 
 
+def test_the_earlier_positions_of_a_copy_do_not_show_the_opponents_real_cards(api):
+    _, state = start(api, "poker", agents=["me", "you"])
+    state = api.act(state["id"], "call")["state"]
+    copy = api.fork(state["id"], resample={"seat": 1})["id"]
+    for view, shown in {"all": [False, True], "current": [False, False], "0": [False, False]}.items():
+        first = api.call("GET", f"/v1/matches/{copy}/positions?view={view}")["positions"][0]
+        assert [player["cards"] is not None for player in first["observation"]["players"]] == shown
+
+
 def test_resampling_reseeds_the_bots_of_a_board_game_and_is_restored(lab, kind):
     deployment = lab.deploy(kind)
     api = deployment.api

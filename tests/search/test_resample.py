@@ -1,5 +1,6 @@
 """`resample` redraws what a seat has not seen, and nothing else."""
 
+import tomllib
 from collections import Counter
 
 import pytest
@@ -46,6 +47,19 @@ def test_worlds_that_look_alike_give_identical_forks_to_the_end_of_the_match(api
         api.rollout(copy, seed=1)
     assert readable(api, first) == readable(api, second)
     assert readable(api, first)["result"]["hands_played"] == 6
+
+
+def test_replaying_a_copy_from_its_start_shows_nothing_of_the_world_it_came_from(api):
+    copies = [api.fork(world, resample=SEAT_0)["id"] for world in look_alike_worlds(api)]
+    for copy in copies:
+        api.rollout(copy, seed=1)
+    for view in ("all", "current", 0, 1, 2):
+        first, second = (api.call("GET", f"/v1/matches/{copy}/positions?view={view}")["positions"] for copy in copies)
+        assert first == second
+    first, second = (tomllib.loads(api.get(f"/v1/matches/{copy}/export?format=phhs").text) for copy in copies)
+    assert [hand["actions"] for hand in first.values()] == [hand["actions"] for hand in second.values()]
+    folded = readable(api, copies[0])["history"][0]["hole_cards"][1]
+    assert f"d dh p1 {''.join(folded)}" in first["1"]["actions"]
 
 
 def test_worlds_that_look_alike_give_identical_peeks_which_are_those_of_the_fork(api):

@@ -5,13 +5,14 @@ use std::ops::Range;
 
 use crate::chess::{Chess, pgn};
 use crate::json::Json;
-use crate::{Event, Play, View};
+use crate::{Event, Play, Seat, View};
 
 /// Writes an array of the positions after each of `plies`. It ends early once `out` has `max_bytes`, but never
 /// before its first position.
 pub fn write_positions(play: &Play, plies: Range<u64>, view: View, max_bytes: usize, out: &mut Vec<u8>) {
     let (mut replay, mut events) = (play.beginning(), play.events().iter().peekable());
     let mut step = plies.contains(&0).then(|| br#""player":null,"action":null,"notation":null"#.to_vec());
+    let resampled: Vec<_> = play.resamplings().map(|(place, seat, _)| (place, seat)).collect();
     out.raw("[");
     loop {
         // A fork's new cards belong to the position in which it was made.
@@ -23,7 +24,7 @@ pub fn write_positions(play: &Play, plies: Range<u64>, view: View, max_bytes: us
         if let Some(step) = step {
             let opening = if out.ends_with(b"[") { "{" } else { ",{" };
             out.raw(opening).extend(step);
-            write_position(&replay, view, out);
+            write_position(&replay, without_replaced_cards(view, &replay, &resampled), out);
             if out.len() >= max_bytes {
                 break;
             }
@@ -34,6 +35,20 @@ pub fn write_positions(play: &Play, plies: Range<u64>, view: View, max_bytes: us
         replay.record(event.clone());
     }
     out.raw("]");
+}
+
+/// Where the game is resampled later, `view` cut down to the hole cards that every such resampling keeps.
+fn without_replaced_cards(view: View, replay: &Play, resampled: &[(usize, Seat)]) -> View {
+    let mut later =
+        resampled.iter().filter(|(place, _)| *place >= replay.events().len()).map(|(_, seat)| *seat);
+    let Some(kept) = later.next() else { return view };
+    let shows_kept = match view {
+        View::Current => replay.game().current_player() == Some(kept),
+        View::Seat(seat) => seat == kept,
+        View::All => true,
+        View::Public => false,
+    };
+    if shows_kept && later.all(|seat| seat == kept) { View::Seat(kept) } else { View::Public }
 }
 
 /// The fields that tell what is about to happen.

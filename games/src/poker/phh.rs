@@ -29,6 +29,7 @@ fn each_finished_hand(play: &Play, mut visit: impl FnMut(u64, &Hand, &Forfeits))
     let mut poker =
         Poker::new(&config, setup.agents, &setup.seed).expect("this setup has started a game before");
     let (mut events, mut forfeits) = (play.events().iter(), Forfeits::new());
+    let resamplings: Vec<_> = play.resamplings().collect();
     loop {
         while !poker.hand.is_over() {
             match events.next() {
@@ -41,6 +42,10 @@ fn each_finished_hand(play: &Play, mut visit: impl FnMut(u64, &Hand, &Forfeits))
                 }
                 None => return,
             }
+        }
+        let replayed = play.events().len() - events.len();
+        for (_, seat, seed) in resamplings.iter().filter(|(place, ..)| *place >= replayed) {
+            poker.hand.redraw_unseen(*seat, seed, poker.hand_number);
         }
         visit(poker.hand_number, &poker.hand, &std::mem::take(&mut forfeits));
         poker.hands += 1;

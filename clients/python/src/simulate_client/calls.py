@@ -139,11 +139,6 @@ class MatchCalls:
         yield Request("DELETE", path("v1", "matches", match_id))
 
     @operation
-    def export(self, match_id: str, format: str | None = None) -> Plan[str]:
-        """The match as `pgn`, `sgf` or `phh`."""
-        return (yield Request("GET", path("v1", "matches", match_id, "export", format=format))).body.decode()
-
-    @operation
     def batch(
         self,
         operations: Iterable[Options],
@@ -202,11 +197,6 @@ class SessionCalls:
             offset += MAX_RESULTS_PAGE
             if offset >= page["total"]:
                 return [by_index[index] for index in sorted(by_index)]
-
-    @operation
-    def export_session(self, session_id: str, format: str | None = None) -> Plan[str]:
-        """The finished matches as `pgn`, `sgf` or `phhs`."""
-        return (yield Request("GET", path("v1", "sessions", session_id, "export", format=format))).body.decode()
 
     @operation
     def delete_session(self, session_id: str) -> Plan[None]:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from .calls import CatalogueCalls, MatchCalls, SessionCalls
 from .evaluation import EvaluationCalls, Opponent, Policy
+from .exports import ExportCalls
 from .plans import Json
 from .transport import AsyncTransport, Transport
 from .vectors import VectorCalls
 
 
-class _Calls(CatalogueCalls, MatchCalls, SessionCalls, EvaluationCalls, VectorCalls):
+class _Calls(CatalogueCalls, MatchCalls, SessionCalls, EvaluationCalls, ExportCalls, VectorCalls):
     pass
 
 
