@@ -143,3 +143,18 @@ def test_a_full_server_refuses_new_matches_until_one_is_deleted(lab, kind):
     assert error_codes(reply) == ["capacity", "unknown_label", None]
     api.call("DELETE", f"/v1/matches/{ids[0]}")
     wait_until(lambda: api.post("/v1/matches", {"game": "go"}).status_code == 201, "room for a match")
+
+
+def test_results_past_their_limit_are_refused_and_change_nothing(kind):
+    with Lab() as lab:
+        api = lab.deploy(kind, gateway_flags=["--max-result-bytes", "10000"]).api
+        ids = go_matches(api, 20)
+        reply = api.batch({"op": "act", "id": match_id, "action": "E5"} for match_id in ids)
+        fitted = reply["summary"]["succeeded"]
+        assert 5 < fitted < 12
+        assert error_codes(reply) == [None] * fitted + ["batch_too_large"] * (20 - fitted)
+        assert plies(api, ids) == [1] * fitted + [0] * (20 - fitted)
+
+        session = api.call("POST", "/v1/sessions", {"game": "go", "agents": ["a", "b"], "matches": 20}, status=201)
+        assert error_of(api.post(f"/v1/sessions/{session['id']}/next", {"count": 20})) == (413, "batch_too_large")
+        assert api.call("GET", f"/v1/sessions/{session['id']}")["started"] == 0

@@ -53,3 +53,21 @@ def test_the_sessions_seed_does_not_deal_its_cards_in_an_ordinary_match(api):
     dealt = Session(api, "poker", ["bot:tight", "bot:maniac"], 8, seed=0, duplicate=False).next(8, view="all")
     ordinary = [api.create("poker", seed=seed, view="all") for seed in range(8)]
     assert not set(map(hole_cards, dealt)) & set(map(hole_cards, ordinary))
+
+
+@pytest.mark.parametrize("move", [{"op": "act", "action": "allin"}, {"op": "forfeit"}])
+def test_a_poker_move_that_an_atomic_batch_takes_back_shows_no_cards(api, move):
+    [state] = Session(api, "poker", ["me", "bot:calling_station"], 2).next()
+    [chess] = Session(api, "chess", ["a", "b"], 2).next()
+    operations = [
+        {"op": "act", "id": chess["id"], "action": "e4"},
+        {"op": "act", "id": api.create("poker")["id"], "action": "fold"},
+        {**move, "id": state["id"]},
+        {"op": "fork", "id": state["id"], "view": "all"},
+        {"op": "get", "id": "m_missing"},
+    ]
+    results = api.batch(operations, atomic=True)["results"]
+    assert [result["state"]["ply"] for result in results[:2]] == [1, 1]
+    assert [set(result) for result in results[2:4]] == [{"index", "op", "ok", "id", "rolled_back"}] * 2
+    assert api.state(state["id"]) == state
+    assert api.run(operations[:4], atomic=True)[2]["state"]["status"] == "finished"

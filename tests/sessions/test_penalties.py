@@ -148,3 +148,16 @@ def test_a_late_action_is_refused_rather_than_played_for_the_next_seat(api, game
     outwait(state)
     late, read = api.batch([act(state["id"], action), {"op": "get", "id": state["id"]}])["results"]
     assert (late["error"]["code"], read["state"]["ply"]) == (code, ply)
+
+
+def test_an_undone_refusal_does_not_announce_a_penalty(api):
+    match_id = api.create("connect4", on_illegal={"limit": 1})["id"]
+    operations = [{"op": "act", "id": match_id, "action": 9}]
+    undone, kept = (api.batch(operations, atomic=atomic)["results"][0]["error"]["message"] for atomic in (True, False))
+    assert kept == f"{undone} (refusal 1 of 1 in this turn: the seat has forfeited)"
+
+
+def test_a_rule_of_the_wrong_type_is_answered_with_an_example(api):
+    for field, example in [("on_illegal", '{"limit": 3'), ("stop", '{"type": "sprt"')]:
+        body = {"game": "chess", "agents": ["a", "b"], "matches": 2, field: 3}
+        assert example in api.call("POST", "/v1/sessions", body, status=400)["error"]["message"]

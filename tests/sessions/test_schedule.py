@@ -204,3 +204,8 @@ def test_counts_and_pages_have_limits(api):
     refused += [api.get(f"{session.path}/results?{query}") for query in ("limit=0", "limit=10001", "offset=-1")]
     assert [error_of(response) for response in refused] == [(400, "invalid_request")] * 6
     assert session.get()["started"] == 0
+
+
+def test_an_opening_may_end_with_the_result_of_the_game_it_came_from(api):
+    openings = [f"1. e4 c5 {result}" for result in ("", "1-0", "0-1", "1/2-1/2", "*")]
+    assert [state["ply"] for state in Session(api, "chess", ["a", "b"], 10, openings=openings).next(10)] == [2] * 10

@@ -55,8 +55,7 @@ pub fn read(
 fn from_line(line: &str) -> Opening {
     let words: Vec<_> = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty()).collect();
     if !words.first().is_some_and(|word| word.contains('/')) {
-        // What stands before a full stop is a move's number.
-        let moves = words.iter().filter_map(|word| word.rsplit('.').next()).filter(|word| !word.is_empty());
+        let moves = simulate_games::evaluation::Opening::moves_in(line);
         return Opening { fen: None, moves: moves.map(String::from).collect() };
     }
     // A FEN has its two counters next. An EPD has them, if at all, among its operations.

@@ -16,14 +16,17 @@ pub enum Budget {
     /// The moves of lines and of playouts.
     PeekMoves,
     PeekBytes,
+    /// The results of operations on matches and sessions.
+    ResultBytes,
 }
 
 impl Budget {
-    pub const ALL: [Self; 4] = [Self::Steps, Self::PeekLines, Self::PeekMoves, Self::PeekBytes];
+    pub const ALL: [Self; 5] =
+        [Self::Steps, Self::PeekLines, Self::PeekMoves, Self::PeekBytes, Self::ResultBytes];
 
     /// Whether crossing it has the request undone and run again. Peeks change nothing, so their results are just dropped.
     pub fn needs_undo(self) -> bool {
-        self == Self::Steps
+        matches!(self, Self::Steps | Self::ResultBytes)
     }
 
     /// What an operation that asked for `demand` has taken, given the moves and the bytes of its result.
@@ -32,7 +35,7 @@ impl Budget {
             (_, Steps::Free) => 0,
             (Self::Steps | Self::PeekMoves, _) => moves,
             (Self::PeekLines, Steps::Submitted(lines) | Steps::AtMost(lines)) => lines,
-            (Self::PeekBytes, _) => bytes as u64,
+            (Self::PeekBytes | Self::ResultBytes, _) => bytes as u64,
         }
     }
 
@@ -51,6 +54,9 @@ impl Budget {
                 "the peeks of a request may return {max} bytes in all: send fewer lines, or a batch with \
                  'observation' off"
             )),
+            Self::ResultBytes => Code::BatchTooLarge.because(format!(
+                "the results of a request may have {max} bytes in all: send this again in a smaller batch"
+            )),
         }
     }
 }
@@ -62,11 +68,12 @@ pub struct Budgets<T = u64> {
     pub peek_lines: T,
     pub peek_moves: T,
     pub peek_bytes: T,
+    pub result_bytes: T,
 }
 
 impl<T: Copy> Budgets<T> {
     pub const fn all(value: T) -> Self {
-        Self { steps: value, peek_lines: value, peek_moves: value, peek_bytes: value }
+        Self { steps: value, peek_lines: value, peek_moves: value, peek_bytes: value, result_bytes: value }
     }
 }
 
@@ -93,7 +100,8 @@ impl<T> Index<Budget> for Budgets<T> {
     type Output = T;
 
     fn index(&self, budget: Budget) -> &T {
-        [&self.steps, &self.peek_lines, &self.peek_moves, &self.peek_bytes][budget as usize]
+        [&self.steps, &self.peek_lines, &self.peek_moves, &self.peek_bytes, &self.result_bytes]
+            [budget as usize]
     }
 }
 
@@ -104,6 +112,7 @@ impl<T> IndexMut<Budget> for Budgets<T> {
             Budget::PeekLines => &mut self.peek_lines,
             Budget::PeekMoves => &mut self.peek_moves,
             Budget::PeekBytes => &mut self.peek_bytes,
+            Budget::ResultBytes => &mut self.result_bytes,
         }
     }
 }

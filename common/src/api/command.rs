@@ -46,6 +46,11 @@ impl Command {
     pub fn demands(&self) -> Budgets<Steps> {
         match self {
             Self::Peek(peek) => peek.demands(),
+            Self::Match(_) | Self::Session(_) => Budgets {
+                steps: self.steps(),
+                result_bytes: Steps::AtMost(u64::MAX),
+                ..Budgets::all(Steps::Free)
+            },
             _ => Budgets { steps: self.steps(), ..Budgets::all(Steps::Free) },
         }
     }

@@ -18,6 +18,10 @@ pub struct Limits {
     #[arg(long, env = "SIMULATE_MAX_STEPS", default_value_t = 20_000)]
     pub max_steps: u64,
 
+    /// Bytes in the results of all operations on matches and sessions
+    #[arg(long, env = "SIMULATE_MAX_RESULT_BYTES", default_value_t = 128 << 20)]
+    pub max_result_bytes: u64,
+
     /// Lines of all peeks
     #[arg(long, env = "SIMULATE_MAX_PEEK_LINES", default_value_t = 10_000)]
     pub max_peek_lines: u64,
@@ -47,6 +51,7 @@ impl Limits {
             peek_lines: self.max_peek_lines,
             peek_moves: self.max_peek_moves,
             peek_bytes: self.max_peek_bytes,
+            result_bytes: self.max_result_bytes,
         }
     }
 }

@@ -103,10 +103,13 @@ pub fn check_penalties(
     Ok(())
 }
 
+/// Begins what `on_illegal` adds to the message of a refusal.
+pub const PENALTY_NOTE: &str = " (refusal ";
+
 /// What becomes of a seat that keeps sending illegal actions. Without it, a seat may try for ever.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = r#"an object such as {"limit": 3, "then": "forfeit"}"#)]
 pub struct OnIllegal {
     /// The refusals in one turn that bring the penalty, 1 to 1,000.
     pub limit: Whole,

@@ -32,7 +32,12 @@ impl Peek {
 
     pub fn demands(&self) -> Budgets<Steps> {
         let lines = Steps::Submitted(self.lines().len() as u64);
-        Budgets { steps: Steps::Free, peek_lines: lines, ..Budgets::all(Steps::AtMost(u64::MAX)) }
+        Budgets {
+            steps: Steps::Free,
+            peek_lines: lines,
+            result_bytes: Steps::Free,
+            ..Budgets::all(Steps::AtMost(u64::MAX))
+        }
     }
 }
 

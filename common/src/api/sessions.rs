@@ -61,7 +61,7 @@ pub enum OpeningText {
 /// Ends a board-game session once the first agent's Elo is known to be nearer to `elo0` or to `elo1`.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = r#"an object such as {"type": "sprt", "elo0": 0, "elo1": 10}"#)]
 pub struct Stop {
     #[schema(inline)]
     pub r#type: StopType,

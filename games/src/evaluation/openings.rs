@@ -42,6 +42,12 @@ pub struct Draw {
 }
 
 impl Opening {
+    /// The moves in a text such as `1. e4 e5 2.Nf3 1-0`, without their numbers or a result.
+    pub fn moves_in(text: &str) -> impl Iterator<Item = &str> {
+        let words = text.split([' ', '\t', '\r', '\n', ',', ';']).filter_map(|word| word.rsplit('.').next());
+        words.filter(|word| !matches!(*word, "" | "1-0" | "0-1" | "1/2-1/2" | "*"))
+    }
+
     pub fn from_fen(start: &Play, fen: &str) -> Result<Self, String> {
         let mut config: Config =
             serde_json::from_str(&start.setup().config).expect("options are kept as JSON");

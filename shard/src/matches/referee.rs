@@ -4,7 +4,7 @@
 //! or its session, so nobody can tell the difference.
 
 use serde::{Deserialize, Serialize};
-use simulate_common::api::matches::{OnIllegal, Penalty};
+use simulate_common::api::matches::{OnIllegal, PENALTY_NOTE, Penalty};
 use simulate_common::api::{ApiError, Whole};
 use simulate_games::json::Json;
 use simulate_games::{Event, Forfeit, Seat};
@@ -99,6 +99,6 @@ impl Visit<'_> {
                 ": a random move has been played for the seat"
             }
         };
-        refusal.message += &format!(" (refusal {} of {limit} in this turn{consequence})", refusals + 1);
+        refusal.message += &format!("{PENALTY_NOTE}{} of {limit} in this turn{consequence})", refusals + 1);
     }
 }

@@ -84,12 +84,10 @@ fn openings(request: &CreateSession, start: &Play) -> Result<Openings, ApiError>
 fn opening(text: &OpeningText, start: &Play) -> Result<Opening, String> {
     match text {
         OpeningText::Moves(moves) => Opening::from_moves(start, moves.iter().map(|action| action.0.as_str())),
-        OpeningText::Text(text) if text.0.contains('/') => Opening::from_fen(start, &text.0),
-        OpeningText::Text(text) => {
-            // What comes before a full stop is a move's number.
-            let words = text.0.split([' ', '\t', '\r', '\n', ',']).filter_map(|word| word.rsplit('.').next());
-            Opening::from_moves(start, words.filter(|word| !word.is_empty()))
+        OpeningText::Text(text) if text.0.replace("1/2-1/2", "").contains('/') => {
+            Opening::from_fen(start, &text.0)
         }
+        OpeningText::Text(text) => Opening::from_moves(start, Opening::moves_in(&text.0)),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod plan;
 mod render;
+mod undone;
 
 use std::time::Instant;
 

@@ -6,6 +6,7 @@ use simulate_common::api::Code;
 use simulate_games::json::Json;
 
 use super::plan::{Heading, unknown_label};
+use super::undone::censor;
 use crate::cluster::Ran;
 
 const HEADING_BYTES: usize = 96;
@@ -22,6 +23,9 @@ pub fn render(headings: &[Heading], ran: Ran, elapsed: Duration) -> Vec<u8> {
         {
             results[index] = Err(unknown_label(label));
         }
+    }
+    if rolled_back {
+        censor(headings, &mut results);
     }
 
     let bodies: usize = results.iter().flatten().map(|body| body.len()).sum();
@@ -48,6 +52,7 @@ pub fn render(headings: &[Heading], ran: Ran, elapsed: Duration) -> Vec<u8> {
                 out.raw(r#","id":"#).string(text);
             }
             match result {
+                Ok(fields) if rolled_back && fields.is_empty() => _ = out.raw(r#","rolled_back":true"#),
                 Ok(fields) => out
                     .raw(if rolled_back { r#","rolled_back":true,"# } else { "," })
                     .extend_from_slice(fields),
