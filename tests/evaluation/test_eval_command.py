@@ -69,10 +69,10 @@ def test_the_same_seed_gives_the_same_report_in_process_and_on_a_cluster(cluster
 
 def test_the_table_shows_the_report():
     flags = ["--game", "poker", "--agent", "bot:tight", "--agent", "bot:maniac", "--agent", "bot:tight"]
-    flags += ["--matches", "60", "--seed", "1"]
+    flags += ["--seed", "1"]
     session, _ = evaluate(*flags)
     rows = [re.split(r"\s*\|\s*", line)[1:4] for line in run_simulate("eval", *flags).stdout.splitlines()[4:]]
-    assert rows == [[agent["agent"], "60", f"{agent['bb_per_100']:+.2f}"] for agent in session["report"]["agents"]]
+    assert rows == [[agent["agent"], "102", f"{agent['bb_per_100']:+.2f}"] for agent in session["report"]["agents"]]
     assert rows[2][0] == "bot:tight#2"
 
 

@@ -33,7 +33,7 @@ pub async fn run(mut settings: Eval) -> Result<()> {
     let cores = std::thread::available_parallelism()?;
     let players =
         if settings.has_engines() { settings.engines.concurrency.unwrap_or(cores).get() } else { 1 };
-    let players = try_join_all((0..players.min(settings.matches.max(1))).map(|_| Player::start(&settings)));
+    let players = try_join_all((0..players.min(settings.matches().max(1))).map(|_| Player::start(&settings)));
     let players = interrupted.run_until_cancelled(players).await.context("interrupted")??;
 
     let mut scratch = None;

@@ -22,9 +22,9 @@ pub struct Eval {
     #[arg(long = "agent", value_name = "AGENT", required = true)]
     pub agents: Vec<Agent>,
 
-    /// How many to play: a multiple of the seats
-    #[arg(long, env = "SIMULATE_MATCHES", default_value_t = 100)]
-    pub matches: usize,
+    /// How many to play: a multiple of the seats [default: the first such from 100]
+    #[arg(long, env = "SIMULATE_MATCHES")]
+    matches: Option<usize>,
 
     /// The game's options, such as '{"size": 9}'
     #[arg(long, env = "SIMULATE_CONFIG", value_name = "JSON", default_value = "{}")]
@@ -117,7 +117,7 @@ fn bounds(text: &str) -> Result<(f64, f64), &'static str> {
 
 impl Eval {
     pub fn create_session(&self) -> Result<Value> {
-        let read = |path| openings::read(path, self.game, &self.config, self.opening_plies, self.matches);
+        let read = |path| openings::read(path, self.game, &self.config, self.opening_plies, self.matches());
         let openings = self.openings.as_deref().map(read).transpose()?;
         let stop = self.sprt.map(
             |(elo0, elo1)| json!({"type": "sprt", "elo0": elo0, "elo1": elo1, "alpha": self.alpha, "beta": self.beta}),
@@ -126,7 +126,7 @@ impl Eval {
             "op": "create_session",
             "game": self.game.name,
             "agents": self.names(),
-            "matches": self.matches,
+            "matches": self.matches(),
             "config": self.config,
             "duplicate": !self.no_duplicate,
             "seed": self.seed,
@@ -134,6 +134,10 @@ impl Eval {
             "openings": openings,
             "stop": stop,
         }))
+    }
+
+    pub fn matches(&self) -> usize {
+        self.matches.unwrap_or(100_usize.next_multiple_of(self.agents.len()))
     }
 
     pub fn has_engines(&self) -> bool {
