@@ -82,6 +82,12 @@ def prometheus_image(tag: str) -> None:
         image.folder("/prometheus", owner=65534)
 
 
+def _postdated(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    """Docker's COPY renews the times of folders, which cargo would take for changes since the build."""
+    entry.mtime += 24 * 3600
+    return entry
+
+
 def rust_image(tag: str) -> None:
     """The toolchain, with the crates and the build that made the binary under test, so that little is compiled."""
     release, toolchain = binary().parent, Path(_output("rustc", "--print", "sysroot").strip())
@@ -102,7 +108,7 @@ def rust_image(tag: str) -> None:
                 image.archive.add(cargo_home / part)
         built = [file for file in (release / "deps").iterdir() if file.suffix or file.name.startswith("simulate-")]
         for file in [release / ".fingerprint", release / "build", *built]:
-            image.archive.add(file, f"src/target/release/{file.relative_to(release)}")
+            image.archive.add(file, f"src/target/release/{file.relative_to(release)}", filter=_postdated)
         # Generated code names files by the path at which it was built.
         for built_at in {Path(note.read_text()).parents[2] for note in release.glob("build/*/root-output")}:
             link = tarfile.TarInfo(str(built_at.relative_to("/")))

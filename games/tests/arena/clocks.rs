@@ -8,13 +8,13 @@ use crate::world::{RULES, STEP_MS, World};
 fn table(rules: Rules) -> (World, Vec<AgentId>, AgentId) {
     let mut world = World::new(rules, 1);
     let agents = world.join(6, Mode::Casual);
-    let actor = world.to_act(&agents);
+    let actor = world.wait_for_turn(&agents);
     (world, agents, actor)
 }
 
 /// The others check and call until it is `agent`'s turn, or it is gone.
 fn come_round(world: &mut World, agents: &[AgentId], agent: AgentId) {
-    while let actor = world.to_act(agents)
+    while let actor = world.wait_for_turn(agents)
         && actor != agent
         && world.lobby.has(agent)
     {
@@ -121,7 +121,7 @@ fn silence_loses_a_reservation_or_a_ticket_after_a_minute() {
 fn a_guest_has_a_minute_a_decision_for_one_hand_and_a_quarter_of_an_hour_in_all() {
     let mut world = World::new(RULES, 1);
     let guest = world.enter(Mode::Casual, true, 1500.0).unwrap();
-    world.to_act(&[guest]);
+    world.wait_for_turn(&[guest]);
     assert_eq!(world.time_left(guest), 60_000);
     world.until(|world| world.see(guest)["status"] == "complete");
     assert_eq!(world.hands.len(), 1);

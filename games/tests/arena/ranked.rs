@@ -28,7 +28,7 @@ fn six_within_a_hundred_points_start_at_once() {
 fn a_ranked_seat_outlasts_silence_but_three_misses_forfeit_it() {
     let mut world = World::new(RULES, 1);
     let agents = world.join(2, Mode::Ranked);
-    world.to_act(&agents);
+    world.wait_for_turn(&agents);
     world.silent_since.extend(agents.iter().map(|agent| (*agent, 0)));
     while world.see(agents[0])["status"] != "complete" {
         if world.is_on_turn(agents[1]) {

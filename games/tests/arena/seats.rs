@@ -8,7 +8,7 @@ use crate::world::{RULES, World, column};
 fn a_table_grows_to_nine_and_shrinks_without_renumbering() {
     let mut world = World::new(RULES, 1);
     let agents = world.join(9, Mode::Casual);
-    world.to_act(&agents);
+    world.wait_for_turn(&agents);
     assert_eq!(column(&world.see(agents[0])["players"], "seat"), json!([0, 1, 2, 3, 4, 5, 6, 7, 8]));
     [1, 6, 7].into_iter().for_each(|seat| world.leave(agents[seat]));
     world.until(|world| world.see(agents[0])["hand"] == 2);
@@ -21,12 +21,12 @@ fn a_table_grows_to_nine_and_shrinks_without_renumbering() {
 fn an_all_in_that_leaves_reaches_the_showdown_and_the_busted_rebuy() {
     let mut world = World::new(RULES, 1);
     let agents = world.join(6, Mode::Casual);
-    let leaver = world.to_act(&agents);
+    let leaver = world.wait_for_turn(&agents);
     world.act(leaver, Decision::Raise(2000)).unwrap();
     world.leave(leaver);
     let newcomer = world.join(1, Mode::Casual)[0];
     for _ in 0..5 {
-        let caller = world.to_act(&agents);
+        let caller = world.wait_for_turn(&agents);
         world.call(caller);
     }
     world.until(|world| world.hands.len() == 2);
@@ -46,7 +46,7 @@ fn an_all_in_that_leaves_reaches_the_showdown_and_the_busted_rebuy() {
 fn folding_is_allowed_with_nothing_to_call() {
     let mut world = World::new(RULES, 1);
     let agents = world.join(6, Mode::Casual);
-    while let actor = world.to_act(&agents)
+    while let actor = world.wait_for_turn(&agents)
         && actor != agents[2]
     {
         world.call(actor);

@@ -146,7 +146,7 @@ impl World {
     }
 
     /// Waits for the turn of any of `agents`.
-    pub fn to_act(&mut self, agents: &[AgentId]) -> AgentId {
+    pub fn wait_for_turn(&mut self, agents: &[AgentId]) -> AgentId {
         self.until(|world| agents.iter().any(|agent| world.is_on_turn(*agent)));
         *agents.iter().find(|agent| self.is_on_turn(**agent)).unwrap()
     }
