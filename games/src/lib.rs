@@ -14,6 +14,7 @@ pub mod json;
 mod play;
 mod playouts;
 pub mod poker;
+pub mod prefetch;
 mod rng;
 pub mod tensors;
 pub mod vector;

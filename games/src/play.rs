@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::{Config, ConfigError};
 use crate::game::{Action, Forfeit, Game, GameType, Seat, View};
 use crate::json::Json;
+use crate::prefetch::{prefetch, prefetch_end};
 use crate::rng::Seed;
 
 /// How a game began. This is a stored format.
@@ -104,6 +105,13 @@ impl Play {
     /// This game as it was before its first event.
     pub fn beginning(&self) -> Self {
         Self::restore(&self.setup).expect("this setup has started a game before")
+    }
+
+    /// Starts to load what a move and its reply will read, beside the game.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&*self.echo);
+        prefetch_end(&self.events);
     }
 
     pub fn game_type(&self) -> &'static GameType {

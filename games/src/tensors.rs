@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::config::{Config, ConfigError};
+use crate::prefetch::prefetch;
 use crate::{Action, Game, Seat, Seed};
 
 pub type StartEncoded = fn(&Config, agents: Option<usize>, &Seed) -> Result<Box<dyn Encoded>, ConfigError>;
@@ -60,6 +61,14 @@ pub(crate) fn serialize_with_defaults<S: Serializer>(
     Description { encoding, layout: &game.layout() }.serialize(serializer)
 }
 
+/// How many pointers lie between a game and the memory to be loaded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Own,
+    Near,
+    Far,
+}
+
 pub trait Encoded: Game {
     /// The game must be at its start.
     fn layout(&self) -> Layout;
@@ -73,9 +82,12 @@ pub trait Encoded: Game {
     /// The move that a legal index stands for.
     fn action_at(&self, index: usize) -> Action;
 
-    /// Reads a word from each part of memory that playing a legal index is likely to need, and returns any mixture
-    /// of them. Doing this for many games in a row lets the processor wait for all their cache misses at once.
-    fn preload(&self, index: usize) -> u64;
+    /// Starts to load what playing a legal index will need. Each stage may read what the one before has loaded.
+    fn prefetch(&self, stage: Stage, _index: usize) {
+        if stage == Stage::Own {
+            prefetch(self);
+        }
+    }
 
     /// Whether `returns` can change before the game ends.
     fn pays_early(&self) -> bool {
@@ -145,6 +157,12 @@ impl<'a> BitWriter<'a> {
         if !count.is_multiple_of(64) {
             self.push(words[count / 64], count % 64);
         }
+    }
+
+    /// Appends `count` bits that are all `flag`.
+    #[inline(always)]
+    pub fn fill(&mut self, flag: bool, count: usize) {
+        (0..count).step_by(64).for_each(|done| self.push(filled(flag), (count - done).min(64)));
     }
 
     /// Pads to a whole byte.

@@ -1,5 +1,7 @@
 //! Results travel in blocks: a message for each of a thousand small ones would cost more than their bytes.
 
+use std::mem::MaybeUninit;
+
 use prost::bytes::Bytes;
 
 use crate::Block;
@@ -37,6 +39,11 @@ impl BlockWriter {
             self.bodies.reserve_exact(BLOCK_BYTES - self.bodies.len());
             self.bodies.extend_from_slice(&body);
         }
+    }
+
+    /// Where the next results will go.
+    pub fn spare(&mut self) -> &[MaybeUninit<u8>] {
+        self.bodies.spare_capacity_mut()
     }
 
     pub fn finish(mut self) -> Vec<Block> {

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use ractor::{ActorProcessingErr, ActorRef, ActorRuntime};
+use simulate_games::prefetch::Span;
 use tokio::sync::oneshot;
 
 use crate::entity::AnyEntity;
@@ -51,7 +52,24 @@ impl ractor::Actor for Keeper {
 /// The only reference to an actor, which stops when this is dropped.
 pub struct Actor {
     mailbox: ActorRef<Job>,
+    footprint: Footprint,
     _census: Census,
+}
+
+/// Where an actor's busiest memory lay during its last job.
+#[derive(Clone, Copy, Default)]
+pub struct Footprint([Span; 3]);
+
+impl Footprint {
+    fn of(kept: &Kept) -> Self {
+        let [entity, busiest] = kept.as_deref().map(AnyEntity::spans).unwrap_or_default();
+        // ractor keeps the state in the future of its message loop.
+        Self([Span::of(kept).widened(256, 640), entity, busiest])
+    }
+
+    pub fn prefetch(&self) {
+        self.0.into_iter().for_each(Span::prefetch);
+    }
 }
 
 /// Counts the actors that were spawned with it and are still running.
@@ -68,20 +86,34 @@ impl Actor {
     pub fn spawn(census: &Census) -> Self {
         let (mailbox, _) =
             ActorRuntime::spawn_instant(None, Keeper, ()).expect("only a taken name stops a spawn");
-        Self { mailbox, _census: census.clone() }
+        Self { mailbox, footprint: Footprint::default(), _census: census.clone() }
+    }
+
+    /// Starts to load its mailbox, and says what else its next job will need.
+    pub fn approach(&self) -> Footprint {
+        // ractor shows no address, so its part can only be read.
+        std::hint::black_box(self.mailbox.get_status());
+        self.footprint
     }
 
     /// `None` when the job panicked.
     pub fn ask<R: Send + 'static>(
-        &self,
+        &mut self,
         pool: Option<Pool>,
         job: impl FnOnce(&mut Kept) -> R + Send + 'static,
     ) -> impl Future<Output = Option<R>> {
         let (answer, answered) = oneshot::channel();
-        let run = Box::new(move |kept: &mut Kept| drop(answer.send(job(kept))));
+        let run = Box::new(move |kept: &mut Kept| {
+            let result = job(kept);
+            drop(answer.send((result, Footprint::of(kept))));
+        });
         // A job that cannot be sent is dropped, which its caller sees.
         drop(self.mailbox.send_message(Job { run, pool }));
-        async { answered.await.ok() }
+        async {
+            let result;
+            (result, self.footprint) = answered.await.ok()?;
+            Some(result)
+        }
     }
 }
 

@@ -93,7 +93,7 @@ impl Attempt {
     }
 
     pub fn absorb(&mut self, mut txn: Txn) -> Result<(), Refusal> {
-        self.checkouts.extend(txn.checkouts.drain().map(|(_, checkout)| checkout));
+        self.checkouts.extend(txn.checkouts.drain(..).map(|(_, checkout)| checkout));
         self.played.absorb(txn.played);
         txn.fault.map_or(Ok(()), Err)
     }
@@ -113,7 +113,9 @@ impl Attempt {
             usage: Usage::default(),
         };
         let mut offers: FxHashMap<_, _> = self.scope.partitions.iter().map(|(n, p)| (*n, blank(p))).collect();
-        for (place, checkout) in self.checkouts.iter().enumerate() {
+        let now_ms = now_ms();
+        for (place, checkout) in self.checkouts.iter_mut().enumerate() {
+            checkout.prolong(now_ms);
             let Some(change) = checkout.change() else { continue };
             let offer =
                 offers.get_mut(&checkout.partition.lease.partition).expect("a checkout is within its scope");
@@ -132,11 +134,12 @@ impl Attempt {
             if offer.changes.is_empty() {
                 continue;
             }
+            let mut memory = offer.partition.memory.lock();
+            offer.changes.iter().for_each(|(place, _)| memory.prefetch(self.checkouts[*place].id));
             for (place, change) in offer.changes {
-                self.checkouts[place].commit(change);
+                self.checkouts[place].commit(change, &mut memory);
             }
-            // Last, so that no checkpoint trims this record before its changes are in memory.
-            offer.partition.memory.lock().applied.add(*position);
+            memory.applied.add(*position);
         }
     }
 
@@ -164,10 +167,10 @@ impl Offer {
     fn write(&self, checkouts: &[Checkout]) -> Write {
         let record: Vec<_> =
             self.changes.iter().map(|(place, c)| (checkouts[*place].id.to_bytes(), c)).collect();
-        // Saved replies have a cap of their own. Counting them would make a full store refuse a deletion with a key.
+        // Deletions write saved replies and quotas too, and a full store must not refuse those.
         let adds_data = |(place, change): &(usize, Change)| {
             matches!(change, Change::Append { .. } | Change::Put { .. })
-                && checkouts[*place].id.kind() != Kind::Reply
+                && !matches!(checkouts[*place].id.kind(), Kind::Reply | Kind::Quota)
         };
         Write {
             lease: self.partition.lease,

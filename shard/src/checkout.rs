@@ -9,7 +9,10 @@ use simulate_common::store::format::{Change, Meta};
 
 use crate::actor::{Actor, Kept};
 use crate::entity::{Edit, room_in};
-use crate::partition::{Content, Partition};
+use crate::partition::{Content, Memory, Partition};
+
+const LEAST_SLACK_MS: u64 = 200;
+const MOST_SLACK_MS: u64 = 3_600_000;
 
 pub struct Checkout {
     pub id: Id,
@@ -18,6 +21,8 @@ pub struct Checkout {
     /// `None` for an entity that has never been committed.
     stored: Option<Stored>,
     pub meta: Meta,
+    /// In milliseconds, once this attempt has renewed its timer.
+    lifetime: Option<u64>,
     edit: Edit,
     /// How many more bytes may be appended to its image.
     pub room: usize,
@@ -64,6 +69,7 @@ impl Checkout {
             holder: slot.actor.take().map_or(Holder::Asleep, Holder::Actor),
             stored: Some(Stored { meta: snapshot.meta, image_bytes: snapshot.image.len() }),
             meta: snapshot.meta,
+            lifetime: None,
             edit: Edit::Nothing,
             room: slot.room,
             reserved: 0,
@@ -79,6 +85,7 @@ impl Checkout {
             holder: Holder::Deleted,
             stored: None,
             meta,
+            lifetime: None,
             edit: Edit::Nothing,
             room: 0,
             reserved: 0,
@@ -120,14 +127,21 @@ impl Checkout {
         self.meta.weight as i64 - self.stored.map_or(0, |stored| stored.meta.weight as i64)
     }
 
-    /// A timer is set a little late, so that most accesses find enough time left and write nothing for it.
     pub fn renew(&mut self, lifetime: Option<Duration>, now_ms: u64) {
-        const MAX_SLACK: Duration = Duration::from_hours(1);
-        self.meta.expires_at = lifetime.map(|lifetime| {
-            let earliest = now_ms + lifetime.as_millis() as u64;
-            let latest = earliest + (lifetime / 16).min(MAX_SLACK).as_millis() as u64;
-            self.meta.expires_at.filter(|timer| (earliest..=latest).contains(timer)).unwrap_or(latest)
-        });
+        self.lifetime = lifetime.map(|lifetime| lifetime.as_millis() as u64);
+        self.meta.expires_at = self.meta.expires_at.filter(|_| lifetime.is_some());
+        self.prolong(now_ms);
+    }
+
+    /// Counts a renewal from `now_ms`, since the time that a request runs is not idle time.
+    ///
+    /// A timer is set a little late, so that most accesses find enough time left and write nothing for it.
+    pub fn prolong(&mut self, now_ms: u64) {
+        let Some(lifetime) = self.lifetime else { return };
+        let earliest = now_ms + lifetime;
+        let latest = earliest + (lifetime / 256).clamp(LEAST_SLACK_MS, MOST_SLACK_MS);
+        let kept = self.meta.expires_at.filter(|timer| (earliest..=latest).contains(timer));
+        self.meta.expires_at = kept.or(Some(latest));
     }
 
     /// What the log must say, if anything.
@@ -147,10 +161,9 @@ impl Checkout {
         }
     }
 
-    /// The store has taken `change`, so memory follows.
-    pub fn commit(&mut self, change: Change) {
+    /// The store has taken `change`, so its partition's `memory` follows.
+    pub fn commit(&mut self, change: Change, memory: &mut Memory) {
         self.partition.add_usage(self.id.kind().pool(), self.growth() - std::mem::take(&mut self.reserved));
-        let mut memory = self.partition.memory.lock();
         let slot = memory.apply(self.id, change);
         slot.pinned = false;
         if let Holder::Actor(actor) = std::mem::replace(&mut self.holder, Holder::Deleted) {

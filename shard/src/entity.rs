@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use simulate_games::prefetch::Span;
 
 use crate::settings::ShardSettings;
 
@@ -32,6 +33,11 @@ pub trait Entity: Sized + Send + 'static {
     /// Its share of its kind's pool.
     fn weight(&self) -> u64 {
         1
+    }
+
+    /// Memory apart from its own that nearly every job reads.
+    fn busiest(&self) -> Span {
+        Span::default()
     }
 }
 
@@ -132,10 +138,17 @@ pub fn restore<E: Entity>(image: &[u8]) -> Result<E, RestoreError> {
 /// An entity of any kind.
 pub trait AnyEntity: Any + Send {
     fn image(&self) -> Vec<u8>;
+
+    /// What to prefetch for its next job.
+    fn spans(&self) -> [Span; 2];
 }
 
 impl<E: Entity> AnyEntity for E {
     fn image(&self) -> Vec<u8> {
         image_of(self)
+    }
+
+    fn spans(&self) -> [Span; 2] {
+        [Span::of(self), self.busiest()]
     }
 }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use parking_lot::Mutex;
@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use simulate_common::api::Id;
 use simulate_common::store::format::{self, Change, Snapshot};
 use simulate_common::store::{Lease, Pool, Position, Store, StoreResult, Usage};
+use simulate_games::prefetch::{prefetch, prefetch_end};
 
 use crate::actor::Actor;
 use crate::entity::room_in;
@@ -21,6 +22,8 @@ pub struct Partition {
     pub memory: Mutex<Memory>,
     /// What is committed, plus what running attempts have reserved.
     usage: [AtomicI64; size_of::<Usage>() / size_of::<i64>()],
+    /// The bytes of saved replies that it came with, and when.
+    inherited_replies: (u64, Instant),
 }
 
 pub struct Memory {
@@ -30,6 +33,8 @@ pub struct Memory {
     pub applied: Applied,
     /// When the next checkpoint may start.
     pub checkpoint_at: Instant,
+    /// How many more bytes of changes bring it forward.
+    pub log_room: usize,
 }
 
 pub struct Slot {
@@ -112,10 +117,21 @@ impl Slot {
 }
 
 impl Memory {
+    /// Starts to load what [`apply`](Self::apply) will write.
+    pub fn prefetch(&self, id: Id) {
+        if let Some(Slot { content: Content::Present(snapshot), .. }) =
+            self.slots.get(&id).inspect(|slot| prefetch(*slot))
+        {
+            prefetch_end(&snapshot.image);
+        }
+    }
+
     /// Applies a committed change, for a commit and for recovery alike.
     pub fn apply(&mut self, id: Id, change: Change) -> &mut Slot {
         let slot = self.slots.entry(id).or_insert_with(|| Slot::new(Content::Absent, None, Instant::now()));
         let appended = if let Change::Append { bytes, .. } = &change { Some(bytes.len()) } else { None };
+        let put = if let Change::Put { image, .. } = &change { image.len() } else { 0 };
+        self.log_room = self.log_room.saturating_sub(size_of::<Id>() + appended.unwrap_or(put));
         slot.content.apply(change);
         slot.room = appended.map_or_else(|| slot.content.room(), |bytes| slot.room.saturating_sub(bytes));
         if !std::mem::replace(&mut slot.dirty, true) {
@@ -127,9 +143,22 @@ impl Memory {
 
 impl Partition {
     pub fn new(lease: Lease, usage: Usage, applied: Applied) -> Self {
-        let memory =
-            Memory { slots: FxHashMap::default(), dirty: Vec::new(), applied, checkpoint_at: Instant::now() };
-        Self { lease, memory: Mutex::new(memory), usage: usage.map(AtomicI64::new) }
+        let now = Instant::now();
+        let memory = Memory {
+            slots: FxHashMap::default(),
+            dirty: Vec::new(),
+            applied,
+            checkpoint_at: now,
+            log_room: 0,
+        };
+        let inherited_replies = (usage[Pool::ReplyBytes as usize].max(0) as u64, now);
+        Self { lease, memory: Mutex::new(memory), usage: usage.map(AtomicI64::new), inherited_replies }
+    }
+
+    /// The bytes of saved replies that it came with, until they have expired.
+    pub fn inherited_replies(&self, reply_ttl: Duration) -> u64 {
+        let (bytes, since) = self.inherited_replies;
+        if since.elapsed() < reply_ttl { bytes } else { 0 }
     }
 
     pub fn usage(&self, pool: Pool) -> i64 {

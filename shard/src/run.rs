@@ -3,8 +3,10 @@
 
 use rustc_hash::FxHashSet;
 use simulate_common::api::{ApiError, Code, Command, Id, Operation, Work};
+use simulate_games::prefetch::prefetch;
 use simulate_proto::{Block, BlockWriter, Refusal};
 
+use crate::actor::Footprint;
 use crate::attempt::Attempt;
 use crate::kinds;
 use crate::txn::{Txn, panicked};
@@ -50,7 +52,10 @@ pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<Block>, Refusa
 async fn run_in_order(mut txn: Txn, operations: Vec<Operation>, atomic: bool) -> (Txn, Vec<Block>) {
     txn.checkouts.reserve(operations.len());
     let mut results = BlockWriter::default();
+    let mut footprints = txn.footprints(&operations).into_iter().skip(1);
     for operation in operations {
+        // The next actor's memory arrives while this one works.
+        footprints.next().inspect(Footprint::prefetch);
         // Looking for a saved reply is not part of the user's batch, so finding none stops nothing.
         let is_users = !matches!(operation.command, Command::Reply(_));
         let (index, demands) = (operation.index, operation.command.demands());
@@ -65,6 +70,7 @@ async fn run_in_order(mut txn: Txn, operations: Vec<Operation>, atomic: bool) ->
         // There is no use in going on with what the gateway will undo.
         let doomed = crossed.is_some_and(|budget| atomic || budget.needs_undo());
         results.push(index, body, failed, steps);
+        prefetch(results.spare());
         if doomed || txn.fault.is_some() || (atomic && failed && is_users) {
             break;
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
 use parking_lot::RwLock;
-use simulate_common::store::{Lease, PartitionNumber, Store};
+use simulate_common::store::{self, Lease, PartitionNumber, Store};
 use simulate_proto::Refusal;
 use simulate_proto::refusal::Reason;
 use tokio::sync::{Notify, Semaphore};
@@ -29,6 +29,8 @@ pub struct Shard {
     pub(crate) locks: Arc<Locks>,
     pub(crate) lanes: Lanes,
     pub(crate) pool: Pool,
+    /// Playouts have their own, so that they cannot keep shorter work waiting.
+    pub(crate) search_pool: Pool,
     pub(crate) admission: Arc<Semaphore>,
     pub(crate) arena: Arena,
     pub(crate) actors: Census,
@@ -75,6 +77,7 @@ impl Shard {
             admission: Arc::new(Semaphore::new(settings.max_attempts.min(Semaphore::MAX_PERMITS))),
             locks: Arc::default(),
             pool: Pool::new(lanes.count()),
+            search_pool: Pool::new(lanes.count()),
             lanes,
             arena: Arena::default(),
             actors: Census::default(),
@@ -112,7 +115,17 @@ impl Shard {
         self.places.read().iter().filter_map(Place::serving).cloned().collect()
     }
 
-    pub(crate) fn usage(&self, pool: simulate_common::store::Pool) -> u64 {
+    /// The most that `pool` may hold. Replies that came with a takeover are extra, or they would refuse every new key.
+    pub(crate) fn room(&self, pool: store::Pool) -> u64 {
+        let own = self.settings.capacity(pool).0;
+        if pool != store::Pool::ReplyBytes {
+            return own;
+        }
+        let inherited = |partition: &Arc<Partition>| partition.inherited_replies(self.settings.reply_ttl);
+        own.saturating_add(self.places.read().iter().filter_map(Place::serving).map(inherited).sum())
+    }
+
+    pub(crate) fn usage(&self, pool: store::Pool) -> u64 {
         self.places.read().iter().filter_map(Place::serving).map(|p| p.usage(pool)).sum::<i64>().max(0) as u64
     }
 

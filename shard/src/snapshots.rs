@@ -15,6 +15,8 @@ const TICK: Duration = Duration::from_millis(250);
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(3);
 /// Large images are written less often, so that snapshots never cost more than this for a partition.
 const SNAPSHOT_BYTES_PER_SECOND: f64 = 4e6;
+/// A log that outgrows both this and its last snapshots is trimmed at once.
+const LONG_LOG_BYTES: usize = 16 << 20;
 /// One call to the store stays short, since commits wait behind it.
 const CHUNK_IDS: usize = 2000;
 const CHUNK_BYTES: usize = 2 << 20;
@@ -31,7 +33,7 @@ pub async fn keep_snapshots(shard: Arc<Shard>) {
             futures::stream::iter(shard.serving()).for_each_concurrent(PARTITIONS_AT_ONCE, |partition| {
                 let shard = &shard;
                 async move {
-                    if partition.memory.lock().checkpoint_at > Instant::now() {
+                    if !is_due(&partition.memory.lock()) {
                         return;
                     }
                     // Timers reach the store with snapshots, so a short lifetime needs them sooner.
@@ -46,6 +48,10 @@ pub async fn keep_snapshots(shard: Arc<Shard>) {
             });
         work.await;
     }
+}
+
+fn is_due(memory: &Memory) -> bool {
+    memory.log_room == 0 || memory.checkpoint_at <= Instant::now()
 }
 
 async fn checkpoint(store: &dyn Store, partition: &Partition, interval: Duration) -> StoreResult<()> {
@@ -65,6 +71,7 @@ async fn checkpoint(store: &dyn Store, partition: &Partition, interval: Duration
     }
     let mut memory = partition.memory.lock();
     memory.applied.trimmed = through;
+    memory.log_room = bytes.max(LONG_LOG_BYTES);
     memory.checkpoint_at =
         Instant::now() + interval + Duration::from_secs_f64(bytes as f64 / SNAPSHOT_BYTES_PER_SECOND);
     Ok(())

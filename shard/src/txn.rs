@@ -5,17 +5,19 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::future::try_join_all;
-use rustc_hash::FxHashMap;
-use simulate_common::api::{ApiError, Budgets, Code, Format, Id};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use simulate_common::api::{ApiError, Budgets, Code, Format, Id, Operation};
 use simulate_games::Seed;
+use simulate_games::prefetch::prefetch;
 use simulate_proto::Refusal;
 use simulate_proto::refusal::Reason;
 
-use crate::actor::{Actor, Kept};
+use crate::actor::{Actor, Footprint, Kept};
 use crate::attempt::Scope;
 use crate::checkout::{Checkout, Holder, Missing};
 use crate::entity::{self, Edit, Entity, Journal, RestoreError};
-
+use crate::pool::Pool;
 use crate::shard::Shard;
 use crate::telemetry::StepTally;
 
@@ -48,12 +50,14 @@ impl Context {
 pub enum Effort {
     Light,
     Heavy,
+    /// It may take the request's whole time.
+    Search,
 }
 
 /// One lane's part of an attempt. Nothing done here is seen outside it until its attempt commits.
 pub struct Txn {
     // Declared before `scope`, so that checkouts are undone while their locks are still held.
-    pub(crate) checkouts: FxHashMap<Id, Checkout>,
+    pub(crate) checkouts: IndexMap<Id, Checkout, FxBuildHasher>,
     scope: Arc<Scope>,
     pub context: Arc<Context>,
     /// What is left of the request's budgets, as far as this lane knows.
@@ -78,7 +82,7 @@ struct Report<R> {
 impl Txn {
     pub(crate) fn new(scope: Arc<Scope>, context: Arc<Context>) -> Self {
         Self {
-            checkouts: FxHashMap::default(),
+            checkouts: IndexMap::default(),
             scope,
             context,
             left: Budgets::all(u64::MAX),
@@ -100,8 +104,11 @@ impl Txn {
         self.check_out(id).await?;
         let (context, checkout) = (&self.context, self.checkouts.get_mut(&id).expect("checked out above"));
         let image = matches!(checkout.holder, Holder::Asleep).then(|| checkout.committed_image());
-        let heavy =
-            effort == Effort::Heavy || image.as_ref().is_some_and(|image| image.len() > LIGHT_IMAGE_BYTES);
+        let pool = match effort {
+            Effort::Light if image.as_ref().is_none_or(|image| image.len() <= LIGHT_IMAGE_BYTES) => None,
+            Effort::Light | Effort::Heavy => Some(&context.shard.pool),
+            Effort::Search => Some(&context.shard.search_pool),
+        };
         let (room, shared) = (checkout.room, context.clone());
         let is_new = matches!(checkout.holder, Holder::New(_));
         let work = move |kept: &mut Kept| -> Result<Report<R>, RestoreError> {
@@ -126,7 +133,7 @@ impl Txn {
 
         // The holder is put back only after success, so an entity that a job may have half changed is never reused.
         let holder = std::mem::replace(&mut checkout.holder, Holder::Asleep);
-        let (holder, report) = match run_job(holder, context, heavy, work).await {
+        let (holder, report) = match run_job(holder, context, pool, work).await {
             Some((holder, Ok(report))) => (holder, report),
             Some((_, Err(error))) => return Err(damaged(id, &error.to_string())),
             None => return Err(self.abandon(panicked())),
@@ -147,8 +154,8 @@ impl Txn {
         let partition = self.scope.partition(id);
         let checkout = self.checkouts.entry(id).or_insert_with(|| Checkout::vacant(partition, id));
         checkout.set_weight(entity.weight());
-        let (capacity, counted) = shard.settings.capacity(pool);
-        if checkout.growth() > 0 && shard.usage(pool) > capacity {
+        if checkout.growth() > 0 && shard.usage(pool) > shard.room(pool) {
+            let (capacity, counted) = shard.settings.capacity(pool);
             checkout.set_weight(0);
             let message = format!("there is no room: a shard holds at most {capacity} {counted}");
             return Err(Code::Capacity.because(message));
@@ -216,6 +223,20 @@ impl Txn {
         loaded.map(drop).map_err(|error| self.abandon(Reason::NotMine.because(error.to_string())))
     }
 
+    /// Looks up the actors of some operations together, so that the processor waits for all of them at once.
+    pub fn footprints(&self, operations: &[Operation]) -> Vec<Footprint> {
+        let partition = |operation: &Operation| self.scope.partition(operation.id);
+        let mut footprints = Vec::with_capacity(operations.len());
+        for run in operations.chunk_by(|first, next| Arc::ptr_eq(partition(first), partition(next))) {
+            let memory = partition(&run[0]).memory.lock();
+            let slots =
+                run.iter().map(|operation| memory.slots.get(&operation.id).inspect(|slot| prefetch(*slot)));
+            let actors = slots.map(|slot| slot?.actor.as_ref());
+            footprints.extend(actors.map(|actor| actor.map(Actor::approach).unwrap_or_default()));
+        }
+        footprints
+    }
+
     /// Runs long work that needs no entity.
     pub async fn compute<R: Send + 'static>(
         &mut self,
@@ -263,16 +284,16 @@ impl Txn {
 async fn run_job<R: Send + 'static>(
     holder: Holder,
     context: &Context,
-    heavy: bool,
+    pool: Option<&Pool>,
     work: impl FnOnce(&mut Kept) -> R + Send + 'static,
 ) -> Option<(Holder, R)> {
-    let actor = match holder {
+    let mut actor = match holder {
         Holder::New(mut kept) => {
             let in_place = move || {
                 let result = work(&mut kept);
                 (Holder::New(kept), result)
             };
-            return if heavy { context.shard.pool.run(in_place).await.ok() } else { Some(in_place()) };
+            return if let Some(pool) = pool { pool.run(in_place).await.ok() } else { Some(in_place()) };
         }
         Holder::Actor(actor) => actor,
         Holder::Asleep | Holder::Deleted => {
@@ -283,7 +304,7 @@ async fn run_job<R: Send + 'static>(
             Actor::spawn(&shard.actors)
         }
     };
-    let result = actor.ask(heavy.then(|| context.shard.pool.clone()), work).await?;
+    let result = actor.ask(pool.cloned(), work).await?;
     Some((Holder::Actor(actor), result))
 }
 

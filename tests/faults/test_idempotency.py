@@ -119,3 +119,16 @@ def test_at_the_cap_replies_are_dropped_first_and_then_keys_are_refused(lab):
     assert answers[kept + 1 :] == [(409, "reply_not_kept")] * (len(answers) - kept - 1)
     assert error_of(first) == (503, "capacity") and "Idempotency-Key" in first.text
     assert api.rollout(match, steps=1)["state"]["ply"] == len(answers) + 1
+
+
+def test_replies_that_come_with_a_takeover_leave_room_for_new_keys(lab):
+    cluster = lab.cluster(shards=2, shard_flags=["--max-reply-bytes", "80000"])
+    api, not_kept = cluster.api, 0
+    # Until both shards are past half of their room.
+    while not_kept < 30:
+        first, again = (api.post("/v1/matches", {"game": "go"}, headers=key) for key in [fresh_key()] * 2)
+        assert first.ok
+        not_kept = 0 if again.ok else not_kept + 1
+    assert cluster.shards[0].terminate() == 0
+    cluster.wait_balanced()
+    assert api.post("/v1/matches", {"game": "go"}, headers=fresh_key()).ok

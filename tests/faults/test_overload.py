@@ -1,7 +1,9 @@
 """Too much work is refused at once, and long work holds up nothing else."""
 
 import json
+import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -11,6 +13,7 @@ from faults.rig.wired import Wired
 from harness import error_of, wait_until
 
 MEMBERSHIP_SECONDS = 2.5
+SEARCH_THREADS = min(16 * len(os.sched_getaffinity(0)), 256)
 
 
 @pytest.mark.parametrize(
@@ -63,3 +66,15 @@ def test_heavy_rollouts_starve_neither_moves_nor_health_checks_nor_leases(lab, b
     moves_until(lambda _: time.monotonic() > busy_since + MEMBERSHIP_SECONDS)
     assert storage.epoch(small) == epoch
     assert all(request.result().ok for request in heavy if request.done())
+
+
+def test_playouts_that_fill_their_pool_keep_no_other_work_waiting(lab):
+    server = lab.serve("--time-limit", "6s", "--max-peek-moves", "100000000000")
+    api, idle_cpu = server.api, server.cpu_seconds()
+    roots = [api.create("go", config={"size": 19})["id"] for _ in range(SEARCH_THREADS + 1)]
+    body = {"lines": [[]], "playouts": 1_000_000}
+    with ThreadPoolExecutor(len(roots)) as threads:
+        searches = [threads.submit(api.post, f"/v1/matches/{root}/peek", body) for root in roots]
+        wait_until(lambda: server.cpu_seconds() > idle_cpu + 1, "the playouts to start")
+        assert api.rollout(api.create("go")["id"])["state"]["status"] == "finished"
+        assert not any(search.done() for search in searches)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use simulate_games::Seed;
 
 use super::arena::ArenaCommand;
@@ -63,16 +63,22 @@ impl Command {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub struct Operation {
     /// Its place in the request.
     pub index: usize,
     /// What it works on, which decides its shard and its lock.
     pub id: Id,
     /// The id of what it makes: `id` itself for a create, or a neighbour of it for a fork.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub makes: Option<Id>,
     pub command: Command,
+}
+
+/// As a list, since the names would cost more than the rest of a move. Add no field: commands are what can grow.
+impl Serialize for Operation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.index, self.id, self.makes, &self.command).serialize(serializer)
+    }
 }
 
 impl Operation {

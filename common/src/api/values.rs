@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use compact_str::{CompactString, ToCompactString};
 use serde::de::{Deserializer, Error, Unexpected, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 use simulate_games::config::whole;
@@ -26,7 +27,7 @@ impl Whole {
 
 /// An action as it was typed. A Connect Four column may be a number.
 #[derive(Clone, Debug, Serialize)]
-pub struct ActionText(pub String);
+pub struct ActionText(pub CompactString);
 
 /// `current`, `all`, `public`, or a seat as a number or a string.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,11 +54,11 @@ impl Scalar for ActionText {
     const EXPECTED: &str = "an action: a string, or a whole number for a column";
 
     fn from_number(number: i128) -> Option<Self> {
-        Some(Self(number.to_string()))
+        Some(Self(number.to_compact_string()))
     }
 
     fn from_text(text: &str) -> Option<Self> {
-        Some(Self(text.to_owned()))
+        Some(Self(text.into()))
     }
 }
 

@@ -2,8 +2,9 @@
 //!
 //! shakmaty's own list takes over a kilobyte, too much to keep with every match, and would need sorting.
 
-use shakmaty::{Bitboard, CastlingSide, Chess, Position, Rank, Role, Square, attacks};
+use shakmaty::{Bitboard, CastlingSide, Chess, File, Position, Rank, Role, Square, attacks};
 
+use super::sliders;
 use super::uci::{PROMOTIONS, Uci, square_name};
 use crate::Rng;
 
@@ -18,6 +19,7 @@ pub(super) struct LegalMoves {
     promoting: Bitboard,
     /// Where each of `origins` may go, the pieces being [`in_uci_order`].
     targets: [Bitboard; MAX_PIECES],
+    pub in_check: bool,
 }
 
 /// UCI sorts by file and then by rank, while a bitboard counts along the ranks.
@@ -27,13 +29,14 @@ fn in_uci_order(squares: Bitboard) -> impl Iterator<Item = Square> {
 
 impl LegalMoves {
     pub fn of(position: &Chess) -> Self {
-        let by_square = targets_by_square(position);
+        let mut by_square = [Bitboard::EMPTY; 64];
+        let in_check = find_targets(position, &mut by_square);
         let mut targets = [Bitboard::EMPTY; MAX_PIECES];
         for (targets, from) in targets.iter_mut().zip(in_uci_order(position.us())) {
             *targets = by_square[from as usize];
         }
         let promoting = position.our(Role::Pawn) & position.turn().relative_rank(Rank::Seventh);
-        Self { origins: position.us(), promoting, targets }
+        Self { origins: position.us(), promoting, targets, in_check }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -48,11 +51,6 @@ impl LegalMoves {
     /// Where one of the mover's pieces may go.
     pub fn targets_of(&self, from: Square) -> Bitboard {
         self.targets[self.slot(from)]
-    }
-
-    /// See [`crate::tensors::Encoded::preload`].
-    pub fn preload(&self) -> u64 {
-        (self.origins ^ self.targets[0] ^ self.targets[MAX_PIECES / 2] ^ self.targets[MAX_PIECES - 1]).0
     }
 
     pub fn contains(&self, Uci { from, to, promotion }: Uci) -> bool {
@@ -106,14 +104,19 @@ impl LegalMoves {
         out.push(b'[');
         for (from, targets) in in_uci_order(self.origins).zip(self.targets) {
             let [from_file, from_rank] = square_name(from);
-            for [file, rank] in in_uci_order(targets).map(square_name) {
-                if self.promoting.contains(from) {
+            if self.promoting.contains(from) {
+                for [file, rank] in in_uci_order(targets).map(square_name) {
                     for letter in PROMOTIONS.map(|role| role.char() as u8) {
                         out.extend_from_slice(&[b'"', from_file, from_rank, file, rank, letter, b'"', b',']);
                     }
-                } else {
-                    out.extend_from_slice(&[b'"', from_file, from_rank, file, rank, b'"', b',']);
                 }
+                continue;
+            }
+            // One store for each move: its target is added to a1.
+            let item = u64::from_le_bytes([b'"', from_file, from_rank, b'a', b'1', b'"', b',', 0]);
+            for flipped in targets.flip_diagonal().into_iter().map(|square| square as u64) {
+                out.extend_from_slice(&(item + ((flipped >> 3) << 24 | (flipped & 7) << 32)).to_le_bytes());
+                out.pop();
             }
         }
         out.pop();
@@ -121,16 +124,20 @@ impl LegalMoves {
     }
 }
 
-fn targets_by_square(position: &Chess) -> [Bitboard; 64] {
+/// Returns whether the mover is in check.
+fn find_targets(position: &Chess, targets: &mut [Bitboard; 64]) -> bool {
     let (board, turn, us) = (position.board(), position.turn(), position.us());
     let occupied = board.occupied();
     let king = board.king_of(turn).expect("a legal position has both kings");
-    let checkers = board.attacks_to(king, !turn, occupied);
+    let aimed = sliders_aimed_at(position, king);
+    let leapers =
+        attacks::knight_attacks(king) & board.knights() | attacks::pawn_attacks(turn, king) & board.pawns();
+    let checkers =
+        leapers & position.them() | aimed & (sliders::rook(king, occupied) | sliders::bishop(king, occupied));
     // Any piece but the king must take or block every checker.
     let open =
-        checkers.into_iter().fold(!us, |open, checker| open & attacks::between(king, checker).with(checker));
+        checkers.into_iter().fold(!us, |open, checker| open & sliders::between(king, checker).with(checker));
 
-    let mut targets = [Bitboard::EMPTY; 64];
     let (forward, third_rank) = (turn.fold_wb(8, 56), Bitboard::from(turn.relative_rank(Rank::Third)));
     let advance = |pawn: Bitboard| Bitboard(pawn.0.rotate_left(forward)) & !occupied;
     for from in us & board.pawns() {
@@ -142,14 +149,14 @@ fn targets_by_square(position: &Chess) -> [Bitboard; 64] {
         targets[from as usize] = attacks::knight_attacks(from) & open;
     }
     for from in us & board.bishops_and_queens() {
-        targets[from as usize] = attacks::bishop_attacks(from, occupied) & open;
+        targets[from as usize] = sliders::bishop(from, occupied) & open;
     }
     for from in us & board.rooks_and_queens() {
-        targets[from as usize] |= attacks::rook_attacks(from, occupied) & open;
+        targets[from as usize] |= sliders::rook(from, occupied) & open;
     }
-    for pinner in sliders_aimed_at(position, king) {
-        if let Some(pinned) = (attacks::between(king, pinner) & occupied).single_square() {
-            targets[pinned as usize] &= attacks::ray(king, pinner);
+    for pinner in aimed {
+        if let Some(pinned) = (sliders::between(king, pinner) & occupied).single_square() {
+            targets[pinned as usize] &= sliders::line(king, pinner);
         }
     }
     targets[king as usize] = king_targets(position, king);
@@ -158,25 +165,35 @@ fn targets_by_square(position: &Chess) -> [Bitboard; 64] {
             targets[capture.from as usize].add(capture.to);
         }
     }
-    targets
+    checkers.any()
 }
 
 /// The enemy pieces that would attack `king` if nothing stood in between.
 fn sliders_aimed_at(position: &Chess, king: Square) -> Bitboard {
     let board = position.board();
-    let straight = attacks::rook_attacks(king, Bitboard::EMPTY) & board.rooks_and_queens();
-    let diagonal = attacks::bishop_attacks(king, Bitboard::EMPTY) & board.bishops_and_queens();
+    let straight = sliders::rook(king, Bitboard::EMPTY) & board.rooks_and_queens();
+    let diagonal = sliders::bishop(king, Bitboard::EMPTY) & board.bishops_and_queens();
     (straight | diagonal) & position.them()
 }
 
-fn king_targets(position: &Chess, king: Square) -> Bitboard {
-    let (board, turn, castles) = (position.board(), position.turn(), position.castles());
-    // The king cannot hide behind the square that it leaves.
+/// The squares that the opponent attacks, through the mover's king too: it cannot hide behind the square that it leaves.
+fn threatened(position: &Chess, king: Square) -> Bitboard {
+    let (board, them, enemy) = (position.board(), position.them(), !position.turn());
     let occupied = board.occupied().without(king);
-    let mut targets = Bitboard::EMPTY;
-    for to in attacks::king_attacks(king) & !position.us() {
-        targets.0 |= u64::from(board.attacks_to(to, !turn, occupied).is_empty()) << to as u32;
-    }
+    let advanced = (them & board.pawns()).shift(enemy.fold_wb(8, -8));
+    let pawns =
+        (advanced & !Bitboard::from(File::A)).shift(-1) | (advanced & !Bitboard::from(File::H)).shift(1);
+    let knights = (them & board.knights()).into_iter().map(attacks::knight_attacks);
+    let near =
+        knights.chain(board.king_of(enemy).map(attacks::king_attacks)).fold(pawns, |all, more| all | more);
+    near | sliders::straight(them & board.rooks_and_queens(), occupied)
+        | sliders::diagonal(them & board.bishops_and_queens(), occupied)
+}
+
+fn king_targets(position: &Chess, king: Square) -> Bitboard {
+    let (turn, castles) = (position.turn(), position.castles());
+    let occupied = position.board().occupied().without(king);
+    let mut targets = attacks::king_attacks(king) & !position.us() & !threatened(position, king);
     for side in CastlingSide::ALL {
         let is_clear = castles.has(turn, side) && (castles.path(turn, side) & occupied).is_empty();
         if is_clear && !position.castling_moves(side).is_empty() {

@@ -8,6 +8,7 @@ mod parse;
 pub(crate) mod pgn;
 mod refusal;
 mod repetition;
+mod sliders;
 mod tensors;
 mod uci;
 
@@ -115,7 +116,7 @@ impl Chess {
     /// How the game ends in this position, if it does. The order of the tests is part of the rules.
     fn judge(&self) -> Option<Outcome> {
         let position = &self.position;
-        let reason = if self.legal.is_empty() && position.is_check() {
+        let reason = if self.legal.is_empty() && self.legal.in_check {
             return Some(self.lost_by(CHECKMATE));
         } else if position.is_insufficient_material() {
             INSUFFICIENT_MATERIAL
@@ -209,6 +210,6 @@ impl Game for Chess {
     }
 
     fn write_observation(&self, _view: View, out: &mut Vec<u8>) {
-        observation::write(&self.position, self.last_move, out);
+        observation::write(self, out);
     }
 }

@@ -51,12 +51,6 @@ impl Repetitions {
         if self.earlier.contains(&self.hash) { self.earlier_occurrences(board) } else { 0 }
     }
 
-    /// See [`crate::tensors::Encoded::preload`].
-    pub fn preload(&self) -> u64 {
-        let hashes = [self.earlier.first(), self.earlier.last()].map(|hash| hash.map_or(0, |hash| hash.0));
-        u64::from(self.hash.0 ^ hashes[0] ^ hashes[1]) ^ self.steps.last().map_or(0, |step| step.0 as u64)
-    }
-
     fn earlier_occurrences(&self, board: &Board) -> usize {
         let (mut earlier, mut occurrences) = (board.clone(), 0);
         for (plies_ago, (from, to)) in (1..).zip(self.steps.iter().rev()) {

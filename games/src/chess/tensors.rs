@@ -130,18 +130,6 @@ impl Encoded for Chess {
         }
     }
 
-    fn preload(&self, _: usize) -> u64 {
-        let (position, board) = (&self.position, self.position.board());
-        let pieces =
-            board.pawns() ^ board.occupied() ^ position.castles().path(Color::Black, CastlingSide::KingSide);
-        let counters = u64::from(position.halfmoves()) ^ u64::from(self.plies_left);
-        pieces.0
-            ^ counters
-            ^ self.legal.preload()
-            ^ self.repetitions.preload()
-            ^ u64::from(self.outcome.is_some())
-    }
-
     fn action_at(&self, index: usize) -> Action {
         let (you, square, kind) = (self.position.turn(), index / KINDS, index % KINDS);
         let (rows, columns) = displacement(kind);

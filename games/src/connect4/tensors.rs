@@ -48,10 +48,6 @@ impl Encoded for Connect4 {
         out.push(row_of(!(self.discs[0] | self.discs[1]), ROWS - 1) as u8);
     }
 
-    fn preload(&self, _: usize) -> u64 {
-        self.discs[0] ^ u64::from(self.turn)
-    }
-
     fn action_at(&self, index: usize) -> Action {
         Action(index as u64)
     }

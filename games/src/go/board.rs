@@ -5,6 +5,8 @@ use arrayvec::ArrayVec;
 use super::bitboard::{Bitboard, Point};
 use super::grid::{Grid, MAX_SIZE};
 use super::position::{Colour, Position};
+use crate::prefetch::prefetch;
+use crate::tensors::Stage;
 
 /// A chain's liberties, each counted once for every stone that it touches, so that an update is one
 /// addition. From the low bits up: their number (12 bits), their sum (20) and the sum of their squares.
@@ -170,16 +172,12 @@ impl Board {
         self.update_atari(self.head(point));
     }
 
-    /// See [`crate::tensors::Encoded::preload`].
+    /// See [`crate::tensors::Encoded::prefetch`].
     #[inline]
-    pub fn preload(&self, point: Point) -> u64 {
-        let sets = self.in_atari.words()[0]
-            ^ self.position.stones[0].words()[0]
-            ^ self.position.stones[1].words()[0];
-        self.grid
-            .neighbours(point)
-            .iter()
-            .fold(sets, |all, side| all ^ self.cells[self.head(*side)].liberties.0)
+    pub fn prefetch(&self, stage: Stage, point: Point) {
+        for side in self.grid.neighbours(point) {
+            prefetch(&self.cells[if stage == Stage::Far { self.head(side) } else { side }].head);
+        }
     }
 
     #[inline]

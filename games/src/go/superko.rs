@@ -8,6 +8,8 @@
 use super::bitboard::{Bitboard, Point};
 use super::board::Board;
 use super::position::{Colour, Position};
+use crate::prefetch::{prefetch, prefetch_end};
+use crate::tensors::Stage;
 
 const BUCKETS: usize = 512;
 
@@ -42,7 +44,8 @@ pub enum Repeat {
 pub struct Superko {
     seen: Vec<Seen>,
     changes: Vec<Change>,
-    newest: [u16; BUCKETS],
+    /// Boxed, since a move reads two of them and all the rest of a game.
+    newest: Box<[u16; BUCKETS]>,
     /// Where each colour has ever lost a stone.
     lost: [Bitboard; 2],
 }
@@ -52,7 +55,7 @@ impl Superko {
         Self {
             seen: Vec::with_capacity(moves),
             changes: Vec::with_capacity(2 * moves),
-            newest: [END; BUCKETS],
+            newest: Box::new([END; BUCKETS]),
             lost: Default::default(),
         }
     }
@@ -107,13 +110,21 @@ impl Superko {
         playable
     }
 
-    /// See [`crate::tensors::Encoded::preload`].
+    /// See [`crate::tensors::Encoded::prefetch`]. It expects the move to capture nothing.
     #[inline]
-    pub fn preload(&self, [black, white]: [u16; 2]) -> u64 {
-        let buckets = self.newest[bucket([black + 1, white])] ^ self.newest[bucket([black + 1, white + 1])];
-        let ends =
-            self.seen.last().map_or(0, |seen| seen.older) ^ self.changes.last().map_or(0, |last| last.point);
-        u64::from(buckets ^ ends) ^ self.lost[0].words()[0] ^ self.lost[1].words()[0]
+    pub fn prefetch(&self, stage: Stage, mut counts: [u16; 2], colour: Colour) {
+        counts[colour as usize] += 1;
+        let filed = &self.newest[bucket(counts)];
+        counts[colour.other() as usize] += 1;
+        let looked_up = &self.newest[bucket(counts)];
+        if stage == Stage::Far {
+            self.seen.get(usize::from(*looked_up)).into_iter().for_each(prefetch);
+        } else {
+            prefetch(filed);
+            prefetch(looked_up);
+            prefetch_end(&self.seen);
+            prefetch_end(&self.changes);
+        }
     }
 
     /// Every position with these stone counts, and a few with others.

@@ -1,7 +1,8 @@
 //! Go as numbers.
 
 use super::{Colour, Go, MAX_MOVES};
-use crate::tensors::{BitWriter, Encoded, Encoding, Layout, LegalForm, Observations, filled};
+use crate::prefetch::prefetch;
+use crate::tensors::{BitWriter, Encoded, Encoding, Layout, LegalForm, Observations, Stage};
 use crate::{Action, Seat};
 
 pub(super) static ENCODING: Encoding = Encoding {
@@ -27,7 +28,7 @@ impl Encoded for Go {
             amounts: 0,
             num_actions: points + 1,
             legal: LegalForm::Mask,
-            memory_bytes: size_of::<Self>() + 20 * points + 24 * self.max_moves,
+            memory_bytes: size_of::<Self>() + 1024 + 20 * points + 24 * self.max_moves,
         }
     }
 
@@ -37,7 +38,7 @@ impl Encoded for Go {
         bits.extend(self.stones(colour).words(), points);
         bits.extend(self.stones(colour.other()).words(), points);
         for flag in [colour == Colour::White, self.consecutive_passes > 0] {
-            bits.extend(&[filled(flag); 6], points);
+            bits.fill(flag, points);
         }
         bits.finish();
     }
@@ -49,11 +50,13 @@ impl Encoded for Go {
         bits.finish();
     }
 
-    fn preload(&self, index: usize) -> u64 {
+    fn prefetch(&self, stage: Stage, index: usize) {
+        if stage == Stage::Own {
+            return prefetch(self);
+        }
         // A pass has no point, and any will do.
-        let point = index.min(self.size() * self.size() - 1);
-        let history = self.superko.preload(self.board.position().counts);
-        self.board.preload(point) ^ history ^ self.move_number as u64 ^ u64::from(self.outcome.is_some())
+        self.board.prefetch(stage, index.min(self.size() * self.size() - 1));
+        self.superko.prefetch(stage, self.board.position().counts, self.to_play);
     }
 
     fn action_at(&self, index: usize) -> Action {

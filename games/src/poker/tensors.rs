@@ -82,13 +82,6 @@ impl Encoded for Poker {
         out.push(u8::from(self.hand().to_call() > 0) | 0b10 | raises);
     }
 
-    fn preload(&self, _: usize) -> u64 {
-        let hand = self.hand();
-        let chips = hand.players().iter().fold(hand.pot(), |all, player| all ^ player.stack ^ player.payout);
-        let moves = hand.moves().last().map_or(0, |last| last.action.0);
-        chips ^ moves ^ card_set(hand.board()) ^ hand.blinds().big ^ self.hand_number()
-    }
-
     fn pays_early(&self) -> bool {
         self.hands > 1
     }

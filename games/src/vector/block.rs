@@ -6,10 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::episode::{Episode, Live, Recorded, Source, read_number, write_number};
 use super::{Frame, Halt, Rules, Transition};
+use crate::prefetch::{prefetch, prefetch_end};
+use crate::tensors::Stage;
 use crate::{Action, MAX_SEATS};
 
 /// Stored steps have one record for each block, so this never changes.
 pub const BLOCK_GAMES: usize = 128;
+
+/// How many games ahead of play prefetching begins.
+const LEAD: usize = 9;
 
 pub struct Block {
     episodes: Vec<Episode>,
@@ -65,23 +70,25 @@ impl Block {
     ) -> Result<Vec<u8>, Halt> {
         let mut source =
             Live { indices: indices.iter(), out_of_time, record: Vec::with_capacity(2 * BLOCK_GAMES) };
-        let words = self.episodes.iter().zip(indices).map(|(episode, index)| {
-            episode.game.preload((*index).into()) ^ episode.moves.last().map_or(0, |byte| u64::from(*byte))
-        });
-        std::hint::black_box(words.fold(0, |all, word| all ^ word));
-        self.advance(rules, &mut source)?;
+        self.advance(rules, &mut source, indices)?;
         Ok(source.record)
     }
 
     pub fn replay(&mut self, rules: &Rules, record: &[u8]) {
-        self.advance(rules, &mut Recorded(record)).expect("a step is recorded only when it has succeeded");
+        self.advance(rules, &mut Recorded(record), &[])
+            .expect("a step is recorded only when it has succeeded");
     }
 
-    fn advance(&mut self, rules: &Rules, source: &mut impl Source) -> Result<(), Halt> {
+    /// `indices` only say what to prefetch.
+    fn advance(&mut self, rules: &Rules, source: &mut impl Source, indices: &[u16]) -> Result<(), Halt> {
         let Self { episodes, frame, transition } = self;
         transition.clear(episodes.len(), rules.seats);
         frame.clear();
-        for (row, episode) in episodes.iter_mut().enumerate() {
+        prefetch(episodes.as_slice());
+        (0..LEAD).for_each(|front| prefetch_games(episodes, indices, front));
+        for row in 0..episodes.len() {
+            prefetch_games(episodes, indices, row + LEAD);
+            let episode = &mut episodes[row];
             let before = rules.pays_early.then(|| episode.game.returns());
             let action = source.next_move(rules, episode, None)?;
             episode.apply(action);
@@ -135,5 +142,20 @@ impl Block {
         let mut block = Self { transition: saved.transition, ..Self::of(restored.collect()) };
         block.show(rules);
         block
+    }
+}
+
+/// Moves the pipeline on: the game at `front` enters it, and those nearer to being played reach later stages.
+#[inline]
+fn prefetch_games(episodes: &[Episode], indices: &[u16], front: usize) {
+    episodes.get(front + LEAD).into_iter().for_each(prefetch);
+    for (stage, behind) in [(Stage::Own, 0), (Stage::Near, LEAD / 3), (Stage::Far, 2 * LEAD / 3)] {
+        let row = front.wrapping_sub(behind);
+        if let Some(episode) = episodes.get(row) {
+            episode.game.prefetch(stage, indices.get(row).map_or(0, |index| usize::from(*index)));
+            if stage == Stage::Own {
+                prefetch_end(&episode.moves);
+            }
+        }
     }
 }

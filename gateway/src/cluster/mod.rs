@@ -27,6 +27,9 @@ use crate::telemetry::Failures;
 
 /// Twice the time that a failover may take, so that one costs a request a pause and not an error.
 const RETRY_FOR: Duration = Duration::from_secs(10);
+/// Only an attempt this long can be cut off by a handover, and a rolling upgrade may do so several times.
+const LONG_ATTEMPT: Duration = Duration::from_secs(2);
+const MAX_LONG_RERUNS: usize = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 
@@ -72,7 +75,9 @@ impl Gateway {
         let request = attempt::Request { batch, idempotency, render, entropy: Seed(rand::random()) };
         let mut cluster = self.directory.current();
         let (mut in_order, mut pause, mut first_setback) = (false, FIRST_PAUSE, None);
+        let mut long_reruns = 0;
         loop {
+            let began = Instant::now();
             let mut reason = match attempt::run(self, &cluster, &request, in_order).await {
                 Ok(reply) => return Ok(reply),
                 Err(Setback::Final(error)) => return Err(error),
@@ -83,6 +88,9 @@ impl Gateway {
                 }
                 Err(Setback::Passing(reason)) => reason,
             };
+            if began.elapsed() > LONG_ATTEMPT && long_reruns < MAX_LONG_RERUNS {
+                (first_setback, long_reruns) = (None, long_reruns + 1);
+            }
             let since = *first_setback.get_or_insert_with(Instant::now);
             // No new attempt while the store is away: it could only run and fail to commit.
             cluster = loop {

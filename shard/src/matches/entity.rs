@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use simulate_common::api::matches::{Create, find_game};
 use simulate_common::api::{ApiError, Code, Id, ViewName};
 use simulate_games::config::Config;
+use simulate_games::prefetch::Span;
 use simulate_games::{Event, Play, Seed, Setup, View};
 
 use super::referee::{Penalties, Referee};
@@ -196,5 +197,9 @@ impl Entity for Match {
     /// A match that a session waits for lives as long as that session.
     fn lifetime(&self, settings: &ShardSettings) -> Option<Duration> {
         self.awaited_by().is_none().then_some(settings.match_ttl)
+    }
+
+    fn busiest(&self) -> Span {
+        Span::of(self.play.game())
     }
 }

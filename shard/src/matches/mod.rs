@@ -33,7 +33,8 @@ pub async fn execute(
         MatchCommand::Create(request) => create(txn, index, id, request).await,
         MatchCommand::Get(request) => get(txn, id, request).await,
         MatchCommand::Act(request) => {
-            let actions = request.actions().len();
+            // Boxed, since it is moved many times on its way to the actor.
+            let (actions, request) = (request.actions().len(), Box::new(request));
             visit(txn, id, Effort::Light, actions, move |visit| moves::act(visit, id, &request)).await
         }
         MatchCommand::Rollout(request) => rollout(txn, index, id, request).await,

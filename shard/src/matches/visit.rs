@@ -69,6 +69,7 @@ pub async fn visit<R: Send + 'static>(
 ) -> Result<R, ApiError> {
     loop {
         let called = txn.call(id, effort, move |game: &mut Match, journal, context| {
+            game.play.prefetch();
             // Only the match knows whether it has bots, so it may hand the job back.
             if effort == Effort::Light && game.bots_may_take_long(actions) {
                 return Ok(Err(job));

@@ -18,7 +18,11 @@ const LIGHT_WORK: usize = 256;
 
 pub async fn peek(txn: &mut Txn, index: usize, id: Id, request: Peek) -> Result<Vec<u8>, ApiError> {
     let work: usize = request.lines().iter().map(|line| 1 + line.len()).sum();
-    let effort = if request.playouts() > 0 || work > LIGHT_WORK { Effort::Heavy } else { Effort::Light };
+    let effort = match request.playouts() {
+        0 if work <= LIGHT_WORK => Effort::Light,
+        0 => Effort::Heavy,
+        _ => Effort::Search,
+    };
     let left = txn.left;
     let peeked = matches::read(txn, id, effort, move |game, context| {
         let mut search = Search { id, request: &request, context, left, moves: 0 };

@@ -6,7 +6,8 @@ mod next;
 mod replies;
 
 use simulate_common::api::sessions::{CreateSession, Results, SessionCommand};
-use simulate_common::api::{ApiError, Id};
+use simulate_common::api::{ApiError, Code, Id};
+use simulate_proto::refusal::Reason;
 
 pub use self::entity::{News, Session};
 use crate::matches;
@@ -48,8 +49,12 @@ pub async fn tell(txn: &mut Txn, id: Id, news: News) {
         session.hear(news, context.now_ms, journal);
         Ok(())
     });
-    // Only a damaged session fails alone, and the move stands all the same. Any other failure ends the attempt.
-    drop(told.await);
+    // A damaged session would never hear of the move. One that was deleted while damaged has left its matches behind.
+    if let Err(error) = told.await
+        && error.code != Code::NotFound
+    {
+        txn.abandon(Reason::Unavailable.because(error.message));
+    }
 }
 
 /// Deletes a session with its unfinished matches.

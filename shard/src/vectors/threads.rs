@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-/// Starting a thread costs about a tenth of this.
-const WORK_FOR_A_THREAD: Duration = Duration::from_millis(1);
+/// Starting a thread, and moving games to its core's cache, costs about a tenth of this.
+const WORK_FOR_A_THREAD: Duration = Duration::from_millis(3);
 
 /// Asking reads several files.
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));

@@ -6,7 +6,7 @@ import sys
 import time
 from collections import Counter
 
-from harness import Lab
+from harness import Lab, wait_until
 
 from .ledger import Ledger
 from .schedule import Fault, shake_cluster
@@ -30,6 +30,14 @@ def time_takeover(cluster: Wired, writers: Writers, number: int, freeze: bool) -
     return seconds
 
 
+def outlast_the_retries(cluster: Wired, writers: Writers) -> None:
+    """The scheduled faults are too short for a 503, whose promise must be checked too."""
+    writers.wait_for_progress()
+    cluster.redis.kill()
+    wait_until(lambda: any(503 in request.statuses for request in writers.ledger.requests), "a 503", timeout=60)
+    cluster.redis.start()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/faults", description=__doc__)
     parser.add_argument("--faults", type=int, default=200, help="faults that must strike (default 200)")
@@ -51,6 +59,7 @@ def main() -> None:
                 while len(struck) < goal:
                     struck += shake_cluster(cluster, writers, arguments.seed * 10**6 + len(struck), goal - len(struck))
         with Writers(ledger, urls, arguments.seed, keyed=False) as writers:
+            outlast_the_retries(cluster, writers)
             for name, freeze in (("killed", False), ("frozen", True)):
                 takeovers[name] = [time_takeover(cluster, writers, n, freeze) for n in range(arguments.takeovers)]
         cluster.wait_balanced()

@@ -28,8 +28,10 @@ def read_tensors(body: bytes) -> dict[str, NDArray[Any]]:
 
 
 def write_actions(actions: NDArray[np.integer[Any]]) -> bytes:
-    data = actions.astype("<i8", copy=False).tobytes()
-    header = json.dumps({"actions": {"dtype": "I64", "shape": actions.shape, "data_offsets": [0, len(data)]}})
+    # Numbers that are no index go whole, for the server to name.
+    dtype = "I64" if np.bitwise_or.reduce(actions, axis=None).item() >> 16 else "U16"
+    data = actions.astype(DTYPES[dtype], copy=False).tobytes()
+    header = json.dumps({"actions": {"dtype": dtype, "shape": actions.shape, "data_offsets": [0, len(data)]}})
     return len(header).to_bytes(8, "little") + header.encode() + data
 
 
@@ -97,21 +99,18 @@ class Frame:
             return np.asarray(self._tensors["legal_actions"].take(ranks), np.int64)
         masks = self._tensors["legal_mask"]
         games, width = masks.shape
-        packed = masks.ravel()
-        counts = np.bitwise_count(packed)
         if width == 1:
-            return NTH_BIT.take(8 * packed.astype(np.int64) + _below(counts, rng))
-        # With all games' legal actions in one list, find the byte that holds each game's choice.
-        running = counts.cumsum(dtype=np.int32)
-        ends = running[width - 1 :: width]
-        sizes = ends.copy()
-        sizes[1:] -= ends[:-1]
-        ranks = ends - sizes + _below(sizes, rng)
-        places = running.searchsorted(ranks, side="right")
-        bits = NTH_BIT.take(
-            8 * packed.take(places).astype(np.int32) + ranks - running.take(places) + counts.take(places)
-        )
-        return np.asarray(8 * (places - np.arange(0, games * width, width)) + bits, np.int64)
+            return NTH_BIT.take(8 * masks.ravel().astype(np.int64) + _below(np.bitwise_count(masks.ravel()), rng))
+        # before[n] counts each game's legal actions ahead of its nth byte. NumPy is quick only along long rows.
+        before = np.zeros((width + 1, games), np.uint16)
+        before[1:] = np.bitwise_count(masks).T
+        for byte in range(1, width):
+            before[byte + 1] += before[byte]
+        ranks = _below(before[-1], rng).astype(np.uint16)
+        bytes_ = (before[1:] <= ranks).view(np.uint8).sum(axis=0, dtype=np.uint8).astype(np.int64)
+        rows = np.arange(games)
+        chosen = masks.take(rows * width + bytes_).astype(np.int64)
+        return np.asarray(8 * bytes_ + NTH_BIT.take(8 * chosen + ranks - before.take(bytes_ * games + rows)), np.int64)
 
 
 def _below(bounds: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int32]:
