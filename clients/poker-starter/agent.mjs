@@ -89,7 +89,8 @@ class Arena {
       signal: AbortSignal.any([AbortSignal.timeout(WAIT_MS + 20_000), ...(signal ? [signal] : [])]),
     });
     const answer = await response.json().catch(() => null);
-    if (!response.ok || !answer) throw new Refusal(response.status, answer);
+    if (!response.ok) throw new Refusal(response.status, answer);
+    if (!answer) throw new Error("the reply was cut short, or is not JSON");
     return answer;
   }
 
@@ -159,9 +160,17 @@ async function act(arena, observation, strategy, signal) {
   // A seat that stops polling is given away, however hard its agent is thinking.
   const presence = setInterval(() => arena.once("observation").catch(() => {}), WAIT_MS);
   const stopped = new Promise((_, reject) => signal.addEventListener("abort", reject, { once: true }));
-  const action = await Promise.race([chooseAction(observation, strategy), stopped]).finally(() => clearInterval(presence));
+  // One bad decision should cost a hand, and not the seat.
+  const fallBack = (error) => {
+    const type = observation.legal.check ? "check" : "fold";
+    console.error(`Sending ${type}, since chooseAction() failed: ${error?.message ?? error}`);
+    return { type };
+  };
+  const chosen = (async () => chooseAction(observation, strategy))().catch(fallBack);
+  const action = await Promise.race([chosen, stopped]).finally(() => clearInterval(presence));
+  const send = (action) => arena.once("action", { hand: observation.hand, revision: observation.revision, action }, signal);
   try {
-    await arena.once("action", { hand: observation.hand, revision: observation.revision, action }, signal);
+    await send(action).catch((error) => (error.status === 400 ? send(fallBack(error)) : Promise.reject(error)));
   } catch (error) {
     // The next observation tells whether it was applied, and whose turn it is.
     if (error.status !== 409 && !isPassing(error)) throw error;

@@ -88,6 +88,12 @@ def test_an_invitation_is_needed_to_join_and_to_invite(open_arena, kind):
     accepted(arena.post("join", signed | {"invite": "open sesame"}), 201)
 
 
+def test_guessing_an_invitation_uses_up_the_limit_for_the_right_one(open_arena):
+    arena = open_arena("serve", POKER_INVITE="sesame", POKER_JOINS_PER_IP_HOUR=2)
+    guesses = ("barley", "wheat", "sesame")
+    assert [arena.post("guest/invite", {"invite": guess}).status_code for guess in guesses] == [403, 403, 429]
+
+
 def test_rate_limits_count_failures_across_gateways_and_restarts(open_arena, kind):
     arena = open_arena(kind, POKER_JOINS_PER_IP_HOUR=3)
     assert [arena.post("join", {"name": name}).status_code for name in ("a", "", "b")] == [201, 400, 201]

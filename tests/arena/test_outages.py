@@ -73,6 +73,22 @@ def test_the_hand_goes_on_where_it_stopped(open_arena, outage):
         assert arena.read("status")["serviceId"] != service
 
 
+def test_a_second_outage_keeps_what_the_first_excused(open_arena):
+    arena = open_arena("cluster", POKER_MAX_TABLES=1, POKER_DECISION_MS=60_000)
+    agents = [arena.join() for _ in range(6)]
+    all_dealt_in(agents)
+    actor, seen = to_act(agents)
+    for frozen in ([arena.deployment.redis], arena.gateways):
+        for each in frozen:
+            each.pause()
+        time.sleep(3.2)
+        for each in frozen:
+            each.resume()
+        # Long enough for the outage to be over.
+        time.sleep(1)
+    assert actor.observe()["deadline"] > seen["deadline"] + 5000
+
+
 def test_nothing_is_stored_until_somebody_asks_and_no_token_ever_is(open_arena):
     arena = open_arena("cluster")
     store = arena.deployment.redis.client

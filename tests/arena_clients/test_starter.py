@@ -28,7 +28,7 @@ def script(serve, tmp_path_factory):
 def start(script, tmp_path):
     children = []
 
-    def start(url, *flags, **env):
+    def start(url, *flags, script=script, **env):
         command = ["node", script, "--server", url, *flags]
         env = environment({"HOME": str(tmp_path), **env})
         children.append(subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True))
@@ -88,6 +88,15 @@ def test_ctrl_c_releases_the_seat_and_two_agents_may_share_a_home(lab, start):
         agent.send_signal(signal.SIGINT)
         assert output(agent).endswith("Seat released\n")
     assert seated(server) == 0
+
+
+@pytest.mark.parametrize("choice", ['Promise.reject(new Error("no model"))', '({ type: "raise", to: 1 })'])
+def test_a_bad_decision_costs_a_hand_and_not_the_seat(lab, start, script, tmp_path, choice):
+    edited = tmp_path / "edited.mjs"
+    edited.write_text(script.read_text().replace("=> chooseAction(observation, strategy)", f"=> {choice}"))
+    text = output(start(lab.serve(env=PACE).url, "--hands", "6", script=edited))
+    assert "since chooseAction() failed" in text
+    assert len(re.findall(r"^Hand \d+", text, re.MULTILINE)) == 6
 
 
 def test_mistakes_are_named(start, tmp_path):

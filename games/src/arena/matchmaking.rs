@@ -16,7 +16,11 @@ impl Lobby {
         if mode == Mode::Ranked && rules.max_tables < 2 {
             return Err(Reason::Full.because("this arena has one table, which is casual: join in that mode"));
         }
-        let seat_is_free = mode == Mode::Casual && (self.free_seat().is_some() || self.may_open(mode, rules));
+        let seat_is_free = match mode {
+            Mode::Casual => self.free_seat().is_some() || self.may_open(mode, rules),
+            // A queue full of casual agents must not keep a ranked table empty.
+            Mode::Ranked => self.may_open(mode, rules) && self.queues[mode as usize].len() < RANKED_SEATS,
+        };
         if seat_is_free || self.queues.iter().map(|queue| queue.len()).sum::<usize>() < rules.queue_limit {
             return Ok(());
         }

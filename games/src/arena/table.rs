@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::record::Dealt;
-use super::{AgentId, Millis, Mode, Reason, Refusal, Rules, TableId, Time, house_strategy};
+use super::{AgentId, MAX_MISSES, Millis, Mode, Reason, Refusal, Rules, TableId, Time, house_strategy};
 use crate::poker::Decision;
 use crate::{Action, MAX_SEATS, Rng, Seat};
 
@@ -202,7 +202,9 @@ impl Table {
     fn record(&mut self, seat: Seat, decision: Decision, missed: bool) {
         self.dealt.as_mut().expect("a move is made in a hand").play(seat, decision);
         if let Some(sitter) = &mut self.sitters[seat] {
-            sitter.missed = if missed { sitter.missed.saturating_add(1) } else { 0 };
+            // The hand is played out, but no later action takes a ranked forfeit back.
+            let stands = self.mode == Mode::Ranked && sitter.missed >= MAX_MISSES;
+            sitter.missed = if missed || stands { sitter.missed.saturating_add(missed.into()) } else { 0 };
         }
     }
 }

@@ -26,9 +26,11 @@ impl Uptime {
         Self { proven_at: stopped_at, last_outage: Outage { began: stopped_at, ended: now } }
     }
 
-    /// Notes that an agent could have been served just now.
-    pub fn prove(&mut self, now: Millis) {
+    /// Notes that an agent could have been served just now. True when that ends an outage: only the latest is
+    /// remembered, so every table must tick before the next.
+    pub fn prove(&mut self, now: Millis) -> bool {
         *self = Self { proven_at: now, last_outage: self.at(now).outage };
+        self.last_outage.ended == now
     }
 
     pub fn at(&self, now: Millis) -> Time {

@@ -1,5 +1,5 @@
 use serde_json::json;
-use simulate_games::arena::{Mode, Rating, Ratings, Standing};
+use simulate_games::arena::{Mode, Rating, Ratings, Rules, Standing, TableId};
 
 use crate::world::{RULES, STEP_MS, World, column};
 
@@ -71,4 +71,31 @@ fn an_upset_moves_a_provisional_rating_twice_as_far() {
     ratings.rate(&mut Standing::placed(vec![entrant(0, "new", 10), entrant(1, "old", -10)]));
     let after: Vec<_> = ratings.best_first().map(|it| (it.rating, it.sessions, it.provisional)).collect();
     assert_eq!(after, [(1678.18, 11, false), (1343.64, 10, false)]);
+}
+
+#[test]
+fn acting_again_in_the_same_hand_takes_no_forfeit_back() {
+    let mut world = World::new(RULES, 1);
+    let agents = world.join(2, Mode::Ranked);
+    let small_blind = world.wait_for_turn(&agents);
+    while world.hands.iter().all(|(table, _)| *table == TableId::FIRST) {
+        let actor = world.wait_for_turn(&agents);
+        if actor == small_blind || world.see(actor)["missed"] == 3 {
+            world.call(actor);
+        } else {
+            world.pass(world.time_left(actor));
+        }
+        world.pass(STEP_MS);
+    }
+    assert_eq!(column(&world.see(small_blind)["results"], "forfeit"), json!([false, true]));
+}
+
+#[test]
+fn a_full_casual_queue_leaves_the_ranked_table_open() {
+    let mut world = World::new(Rules { max_tables: 2, queue_limit: 1, ..RULES }, 1);
+    world.join(10, Mode::Casual);
+    assert!(world.enter(Mode::Casual, false, 1500.0).is_err());
+    let ranked = world.join(6, Mode::Ranked);
+    assert_eq!(world.see(ranked[5])["status"], "waiting");
+    assert!(world.enter(Mode::Ranked, false, 1500.0).is_err());
 }

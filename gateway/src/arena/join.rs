@@ -61,16 +61,15 @@ pub async fn challenge(call: Call) -> Result<Reply, Failure> {
 }
 
 pub async fn invite(call: Call) -> Result<Reply, Failure> {
+    let quota = call.quota("invitations", 1);
     if let Err(refusal) =
         check_invitation(call.settings(), call.read::<ArenaInviteRequest>()?.invite.as_deref())
     {
-        // It counts as a failed join, so that this route is no better for guessing.
-        let failed =
-            Join { quota: call.quota("joins", 1), challenge: None, guest_code: None, entry: Err(refusal) };
+        // A wrong guess uses up the same quota as a right one, or the limit would not stop guessing.
+        let failed = Join { quota, challenge: None, guest_code: None, entry: Err(refusal) };
         let refused = call.run([(*LOBBY, ArenaCommand::Join(failed.into()))]).await;
         return Err(refused.expect_err("a refused entry is not admitted"));
     }
-    let quota = call.quota("invitations", 1);
     issue(call, quota, Pass::Invitation, "guestCode").await
 }
 

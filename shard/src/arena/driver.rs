@@ -36,6 +36,8 @@ impl Driver {
         let mut drivers = live.drivers.lock();
         let start = || {
             let (live, driver) = (live.clone(), Arc::<Self>::default());
+            // So that the table's clock saves what a takeover has excused.
+            driver.stir();
             let task = live.spawn(drive_table(live.clone(), table, driver.clone()));
             // Even after a panic, so that the lobby starts another.
             tokio::spawn(async move {
@@ -195,7 +197,7 @@ async fn broadcast(txn: &mut Txn, id: Id, report: &mut Report, now: Millis) -> R
 
 /// In the commit that closes the table, and so exactly once.
 async fn rate(txn: &mut Txn, mut report: Report) -> Result<Report, ApiError> {
-    txn.call(ratings_id(), Effort::Heavy, move |ratings: &mut Ratings, journal, _| {
+    txn.call(ratings_id(), Effort::Light, move |ratings: &mut Ratings, journal, _| {
         ratings
             .rate(&mut report.standings)
             .into_iter()

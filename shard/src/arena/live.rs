@@ -11,7 +11,7 @@ use simulate_common::api::arena::{LOBBY, table_id};
 use simulate_common::api::{ApiError, Code, Id};
 use simulate_common::store::Lease;
 use simulate_games::arena::{
-    AgentId, Lobby, LobbyChange, Millis, News, Rules, Table, TableId, TableList, Time,
+    AgentId, Lobby, LobbyChange, Millis, News, Place, Rules, Table, TableId, TableList, Time,
 };
 use simulate_proto::Refusal;
 use tokio::sync::watch;
@@ -176,7 +176,14 @@ impl Live {
             let mut visits = self.visits.lock();
             match change {
                 LobbyChange::Joined(agent) => drop(visits.insert(agent.id, Visit::default())),
-                LobbyChange::Moved(agent, _) => visits.get(&agent).into_iter().for_each(Visit::ring),
+                LobbyChange::Moved(agent, place) => {
+                    let Some(visit) = visits.get_mut(&agent) else { continue };
+                    // A seat allows less silence than a ticket, so it counts from the deal.
+                    if matches!(place, Place::Seated { dealt_in: true, .. }) {
+                        visit.seen_at = now_ms();
+                    }
+                    visit.ring();
+                }
                 // Dropping a bell rings it.
                 LobbyChange::Removed(agent) => drop(visits.remove(&agent)),
                 _ => {}

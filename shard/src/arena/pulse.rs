@@ -65,8 +65,8 @@ pub async fn beat(live: Arc<Live>) {
                 if pulse.confirmed_at.borrow().is_none() {
                     *uptime = Uptime::resumed(saved_at, now);
                 }
-                if attended {
-                    uptime.prove(now);
+                if attended && uptime.prove(now) {
+                    live.drivers.lock().values().for_each(|driver| driver.stir());
                 }
                 pulse.confirmed_at.send_replace(Some(Instant::now()));
             }

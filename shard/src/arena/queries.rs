@@ -17,8 +17,8 @@ use super::{found, json, observe};
 use crate::shard::{Shard, now_ms};
 use crate::txn::{Effort, Txn, panicked};
 
-/// After this a gateway asks again, so that none attends for ever by mistake.
-const ATTENDANCE: Duration = Duration::from_secs(60);
+/// After this a gateway must ask again, so that a frozen one soon stops counting.
+const ATTENDANCE: Duration = Duration::from_millis(750);
 
 pub async fn answer(
     shard: &Arc<Shard>,
@@ -121,7 +121,7 @@ async fn in_feed<R: Send + 'static>(
 async fn ratings(live: &Live, offset: usize, limit: usize) -> Result<Answer, ApiError> {
     let (_attempt, mut txn) = live.lock(&[*LOBBY]).await?;
     Live::furnish(&mut txn).await?;
-    txn.call(ratings_id(), Effort::Heavy, move |all: &mut Ratings, _, _| {
+    txn.call(ratings_id(), Effort::Light, move |all: &mut Ratings, _, _| {
         let ratings = all.best_first().skip(offset).take(limit).cloned().collect();
         Ok(Ok(json(&ArenaRatings { ratings, total: all.count() })))
     })
