@@ -14,3 +14,5 @@ configMapGenerator:
       - SIMULATE_METRICS_LISTEN=0.0.0.0:9464
       - SIMULATE_LOG_FORMAT=json
       - SIMULATE_REDIS_WAIT=2m
+      # Half of a shard's memory limit.
+      - SIMULATE_MAX_VECTOR_BYTES=2147483648

@@ -90,7 +90,8 @@ impl FromRequest<Arc<Research>> for Keyed {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, research: &Arc<Research>) -> Result<Self, Refusal> {
-        let owner = research.access.identify(request.headers())?;
+        let owner = research.access.identify(request.headers());
+        let owner = owner.or_else(|no_key| research.access.count(None).and(Err(no_key)))?;
         Ok(Self(owner, Call::from_request(request, research).await?))
     }
 }

@@ -41,8 +41,18 @@ async fn find_own(call: &Call, ids: &[Id]) -> Result<Vec<Found>, ApiError> {
     Ok(found.map(|(found, owned)| found.map_err(|error| owned.explain(error))).collect())
 }
 
-/// The caller's own environment stands before a published match of the same id, which it may have moved on from.
-async fn find_accessible(call: &Call, ids: Result<Vec<Id>, ApiError>) -> Result<Vec<(Id, Record)>, ApiError> {
+/// An owner's environment may have moved on from the published match of the same id.
+#[derive(Clone, Copy, PartialEq)]
+enum Prefer {
+    Own,
+    Published,
+}
+
+async fn find_accessible(
+    call: &Call,
+    ids: Result<Vec<Id>, ApiError>,
+    prefer: Prefer,
+) -> Result<Vec<(Id, Record)>, ApiError> {
     // Without a key, whatever is not published gets the same answer.
     let ids = ids.map_err(|error| {
         call.owner.clone().err().filter(|_| error.code == Code::NotFound).unwrap_or(error)
@@ -51,10 +61,11 @@ async fn find_accessible(call: &Call, ids: Result<Vec<Id>, ApiError>) -> Result<
     let is_absent = |found: &Found| {
         found.as_ref().is_err_and(|it| matches!(it.code, Code::NotFound | Code::Unauthorized))
     };
-    let absent: Vec<_> = (0..ids.len()).filter(|place| is_absent(&found[*place])).collect();
+    let open: Vec<_> =
+        (0..ids.len()).filter(|place| prefer == Prefer::Published || is_absent(&found[*place])).collect();
     let read = |place: &usize| operation(Suites::id(), ResearchCommand::PublishedRecord { id: ids[*place] });
-    let published = call.run(absent.iter().map(read).collect::<Vec<_>>(), false).await?;
-    for (place, published) in absent.into_iter().zip(published).filter(|(_, it)| !is_absent(it)) {
+    let published = call.run(open.iter().map(read).collect::<Vec<_>>(), false).await?;
+    for (place, published) in open.into_iter().zip(published).filter(|(_, it)| !is_absent(it)) {
         found[place] = published;
     }
     decode(ids, found)
@@ -71,10 +82,14 @@ fn decode(ids: Vec<Id>, found: Vec<Found>) -> Result<Vec<(Id, Record)>, ApiError
     records.collect()
 }
 
-async fn one_match(call: Call, write: fn(Id, &Record, &mut Vec<u8>)) -> Result<Reply, Refusal> {
+async fn one_match(
+    call: Call,
+    prefer: Prefer,
+    write: fn(Id, &Record, &mut Vec<u8>),
+) -> Result<Reply, Refusal> {
     let (id, record) =
-        find_accessible(&call, parse_id(&call.path_id).map(|id| vec![id])).await?.swap_remove(0);
-    let reply = call.research.simulated(move || {
+        find_accessible(&call, parse_id(&call.path_id).map(|id| vec![id]), prefer).await?.swap_remove(0);
+    let reply = call.research.simulated(call.owner.is_ok(), move || {
         let mut out = Vec::new();
         write(id, &record, &mut out);
         Ok(object(200, &out))
@@ -83,20 +98,20 @@ async fn one_match(call: Call, write: fn(Id, &Record, &mut Vec<u8>)) -> Result<R
 }
 
 pub async fn io(call: Call) -> Result<Reply, Refusal> {
-    one_match(call, write_match_io).await
+    one_match(call, Prefer::Own, write_match_io).await
 }
 
 pub async fn replay(call: Call) -> Result<Reply, Refusal> {
-    one_match(call, |_, record, out| record.write_replay(out)).await
+    one_match(call, Prefer::Published, |_, record, out| record.write_replay(out)).await
 }
 
 pub async fn export(uri: Uri, call: Call) -> Result<Response, Refusal> {
     let (ids, format) = read_export(&uri)?;
-    let matches = find_accessible(&call, read_ids(ids.split(','), MAX_MATCHES)).await?;
+    let matches = find_accessible(&call, read_ids(ids.split(','), MAX_MATCHES), Prefer::Own).await?;
     let (chunks, received) = mpsc::channel(2);
-    let writing = call
-        .research
-        .simulate(move || format.write(&matches, BufWriter::with_capacity(CHUNK_BYTES, Pipe(chunks))))?;
+    let writing = call.research.simulate(call.owner.is_ok(), move || {
+        format.write(&matches, BufWriter::with_capacity(CHUNK_BYTES, Pipe(chunks)))
+    })?;
     // A failure must break the connection, or half a file would pass for a whole one.
     let ending = futures::stream::once(async { writing.await?.map(|()| Bytes::new()) });
     let headers = [
@@ -147,7 +162,8 @@ pub async fn suites(call: Call) -> Result<Reply, Refusal> {
 pub async fn publish(Keyed(_, call): Keyed) -> Result<Reply, Refusal> {
     let Publish { name, ids } = Publish::read(call.fields()?)?;
     let found = find_own(&call, &ids).await?;
-    let publication = call.research.simulated(move || Publication::new(name, decode(ids, found)?)).await?;
+    let publication =
+        call.research.simulated(true, move || Publication::new(name, decode(ids, found)?)).await?;
     Ok(object(
         201,
         &call.run_together([operation(Suites::id(), ResearchCommand::Publish(publication))]).await?,
@@ -157,7 +173,7 @@ pub async fn publish(Keyed(_, call): Keyed) -> Result<Reply, Refusal> {
 /// A replay is far larger than any other request here, so only the server's own limit on bodies applies.
 pub async fn frames(State(research): State<Arc<Research>>, request: Request) -> Result<Reply, Refusal> {
     let call = Call::admit(request, &research, usize::MAX).await?;
-    let reply = research.simulated(move || {
+    let reply = research.simulated(call.owner.is_ok(), move || {
         let mut out = Vec::new();
         read_replay(&call.body)?.write_frames(&mut out);
         Ok(object(200, &out))

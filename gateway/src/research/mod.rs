@@ -28,18 +28,20 @@ struct Research {
     gateway: Arc<Gateway>,
     access: Access,
     settings: ResearchSettings,
-    simulations: Arc<Semaphore>,
+    /// For callers without a key, and for owners, whom the others must not crowd out.
+    simulations: [Arc<Semaphore>; 2],
 }
 
 impl Research {
     /// Starts work that plays matches again, away from the threads that serve requests.
     fn simulate<R: Send + 'static>(
         &self,
+        keyed: bool,
         work: impl FnOnce() -> R + Send + 'static,
     ) -> Result<JoinHandle<R>, ApiError> {
         let busy =
             |_| Code::Unavailable.because("too many matches are being re-simulated: try again shortly");
-        let place = self.simulations.clone().try_acquire_owned().map_err(busy)?;
+        let place = self.simulations[usize::from(keyed)].clone().try_acquire_owned().map_err(busy)?;
         Ok(tokio::task::spawn_blocking(move || {
             let _place = place;
             work()
@@ -48,16 +50,17 @@ impl Research {
 
     async fn simulated<R: Send + 'static>(
         &self,
+        keyed: bool,
         work: impl FnOnce() -> Result<R, ApiError> + Send + 'static,
     ) -> Result<R, ApiError> {
         let fault = |_| Code::Internal.because("the server met a fault of its own, and nothing was applied");
-        self.simulate(work)?.await.map_err(fault)?
+        self.simulate(keyed, work)?.await.map_err(fault)?
     }
 }
 
 pub fn routes<S>(gateway: Arc<Gateway>, settings: ResearchSettings) -> Router<S> {
     static SCHEMA: LazyLock<Bytes> = LazyLock::new(|| schemas::protocol().to_string().into());
-    let simulations = Arc::new(Semaphore::new(settings.max_simulations.into()));
+    let simulations = std::array::from_fn(|_| Arc::new(Semaphore::new(settings.max_simulations.into())));
     let research = Research { gateway, access: Access::new(&settings), settings, simulations };
     let no_route =
         async || Refusal(Code::NotFound.because("there is no such route: /reference lists them all"));
