@@ -7,7 +7,7 @@ import statistics
 import time
 from collections.abc import Iterator
 
-import orjson
+import msgspec
 
 from harness import Api, Cluster, Json
 from meter import Figures, Peer, throughput
@@ -18,6 +18,22 @@ MAX_PLIES = 500
 ROLLOUTS_A_REQUEST = 20_000 // MAX_PLIES
 LATENCY_TARGET_MS = 2.0
 NEW_MATCH = {"op": "create", "game": "chess"}
+
+
+class State(msgspec.Struct):
+    """The fields that the client reads. Skipping the rest keeps the server busy, as several clients would."""
+
+    id: str
+    legal_actions: list[str]
+    result: dict[str, Json] | None
+
+
+class Result(msgspec.Struct):
+    state: State
+
+
+class Reply(msgspec.Struct):
+    results: list[Result]
 
 
 def matches_in_mid_game(api: Api, rng: random.Random) -> list[Json]:
@@ -38,22 +54,23 @@ def matches_in_mid_game(api: Api, rng: random.Random) -> list[Json]:
 def step_batches(api: Api) -> Iterator[int]:
     """Spare matches replace the finished ones, and both are handled in bulk. That is counted, and adds no steps."""
     rng = random.Random(1)
-    states = matches_in_mid_game(api, rng)
-    spare: list[Json] = []
-    finished: list[Json] = []
-    # A light client keeps the server busy, as several training processes would.
+    states = msgspec.convert(matches_in_mid_game(api, rng), list[State])
+    spare: list[State] = []
+    finished: list[State] = []
     connection = http.client.HTTPConnection(api.url.removeprefix("http://"))
+
+    def run(operations: list[Json]) -> list[State]:
+        connection.request("POST", "/v1/batch", msgspec.json.encode({"operations": operations}))
+        return [result.state for result in msgspec.json.decode(connection.getresponse().read(), type=Reply).results]
+
     while True:
-        moves = [{"op": "act", "id": state["id"], "action": rng.choice(state["legal_actions"])} for state in states]
-        connection.request("POST", "/v1/batch", orjson.dumps({"operations": moves}))
-        moved = [result["state"] for result in orjson.loads(connection.getresponse().read())["results"]]
-        states = [state for state in moved if not state["result"]]
-        finished += [state for state in moved if state["result"]]
+        moved = run([{"op": "act", "id": state.id, "action": rng.choice(state.legal_actions)} for state in states])
+        states = [state for state in moved if not state.result]
+        finished += [state for state in moved if state.result]
         while len(states) < BATCH_SIZE:
             if not spare:
-                api.run({"op": "delete", "id": state["id"]} for state in finished)
-                finished = []
-                spare = [result["state"] for result in api.run([NEW_MATCH] * SPARE_MATCHES)]
+                api.run({"op": "delete", "id": state.id} for state in finished)
+                finished, spare = [], run([NEW_MATCH] * SPARE_MATCHES)
             states.append(spare.pop())
         yield len(moved)
 

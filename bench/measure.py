@@ -39,7 +39,7 @@ def show(name: str, figures: Figures) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="the rows to measure (default all)")
-    parser.add_argument("--seconds", type=float, default=10, help="timed seconds for each row and each peer")
+    parser.add_argument("--seconds", type=float, default=12, help="timed seconds for each row and each peer")
     parser.add_argument("--json", action="store_true", help="print one JSON object a row")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw the ratios, as SVG")
     arguments = parser.parse_args()

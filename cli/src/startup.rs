@@ -13,6 +13,10 @@ use tokio_util::sync::CancellationToken;
 use crate::settings::Redis;
 
 pub async fn listen(address: &str) -> Result<TcpListener> {
+    // The usual soft limit of 1,024 is far below `--max-connections`.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!("cannot raise the limit on open files: {error}");
+    }
     TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
 }
 

@@ -16,6 +16,8 @@ from harness.examples import examples_in
 
 RUN_OF_CREATES = 128
 
+pytestmark = pytest.mark.builds
+
 
 @pytest.fixture(scope="module")
 def compose():

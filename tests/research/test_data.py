@@ -141,7 +141,9 @@ def test_anyone_reads_a_published_match_even_after_a_restart(lab, kind):
         assert reader("suites") == {"suites": [suite]}
         assert (reader("io", id=env_id), reader.download([env_id]).text) == (io, rows)
     assert deployment.api.call("GET", f"/api/matches/{env_id}/replay") == replay
-    assert alice.api.call("GET", f"/api/matches/{env_id}/replay", headers={"Authorization": f"Bearer {ALICE}"}) == replay
+    assert (
+        alice.api.call("GET", f"/api/matches/{env_id}/replay", headers={"Authorization": f"Bearer {ALICE}"}) == replay
+    )
     assert alice("io", id=env_id)["decisions"] == []
     assert bob.refusal("publish", name="mine now", ids=[env_id])[0] == 404
     assert bob.refusal("reset", id=env_id)[0] == 404

@@ -9,6 +9,8 @@ from harness import ROOT, Server, free_address
 
 TARGET = ROOT / "target"
 
+pytestmark = pytest.mark.builds
+
 
 def from_checkout(_folder):
     return ["--path", ROOT / "cli"]

@@ -71,3 +71,15 @@ def test_a_poker_move_that_an_atomic_batch_takes_back_shows_no_cards(api, move):
     assert [set(result) for result in results[2:4]] == [{"index", "op", "ok", "id", "rolled_back"}] * 2
     assert api.state(state["id"]) == state
     assert api.run(operations[:4], atomic=True)[2]["state"]["status"] == "finished"
+
+
+def test_a_refusal_does_not_tell_how_a_bot_answered_a_move_that_is_taken_back(api):
+    told = set()
+    for bot in ("bot:calling_station", "bot:maniac"):
+        [state] = Session(api, "poker", ["me", bot], 2).next()
+        act = {"op": "act", "id": state["id"]}
+        listed = api.batch([act | {"actions": ["call", "raise:1"]}])["results"][0]
+        batched = api.batch([act | {"action": "call"}, act | {"action": "raise:1"}], atomic=True)["results"][1]
+        told.add((listed["error"]["message"], batched["error"]["message"]))
+        assert api.state(state["id"]) == state
+    assert len(told) == 1

@@ -19,6 +19,7 @@ pub fn act(visit: &mut Visit, id: Id, request: &Act) -> Result<Vec<u8>, ApiError
     let (actions, mut replies) = (request.actions(), BotActions::new());
     // One action is checked before anything changes. Several need a way back.
     let undo = (actions.len() > 1).then(|| visit.game.play.clone());
+    let guarded_seat = visit.game.play.game().current_player().filter(|_| visit.game.hides_cards());
     for (place, text) in actions.iter().enumerate() {
         let game = &mut *visit.game;
         let checked = check_turn(game, request.player, request.agent.as_deref()).and_then(|_| {
@@ -31,11 +32,16 @@ pub fn act(visit: &mut Visit, id: Id, request: &Act) -> Result<Vec<u8>, ApiError
                 game.play_bots(&mut replies);
             }
             Err(mut error) => {
-                let offender =
+                let mut offender =
                     game.play.game().current_player().filter(|_| error.code == Code::IllegalAction);
                 if let Some(undo) = undo {
                     game.play = undo;
                     error.message = format!("actions[{place}]: {}", error.message);
+                }
+                // The reason would tell how an opponent answers a move that is now taken back.
+                if place > 0 && guarded_seat.is_some() {
+                    let message = "a later action was refused, so none applied: in a poker session, send them one at a time";
+                    (error, offender) = (Code::IllegalAction.because(message), guarded_seat);
                 }
                 if let Some(seat) = offender {
                     visit.refuse(seat, &mut error);

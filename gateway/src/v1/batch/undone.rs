@@ -7,6 +7,8 @@ use simulate_common::api::{ApiError, Code};
 
 use super::plan::Heading;
 
+const WITHHELD: &str = "the reason is withheld, since it follows a poker move of a session that was undone";
+
 #[derive(Deserialize)]
 struct Moved {
     state: State,
@@ -31,6 +33,7 @@ pub fn censor(headings: &[Heading], results: &mut [Result<Bytes, ApiError>]) {
                     fields.clear();
                 }
             }
+            Err(error) if shows_cards && error.code != Code::Skipped => error.message = WITHHELD.to_owned(),
             Err(ApiError { code: Code::IllegalAction, message, .. }) => {
                 message.truncate(message.rfind(PENALTY_NOTE).unwrap_or(message.len()));
             }
