@@ -5,6 +5,7 @@ import pytest
 from faults.rig.storage import in_format, partition_of, storage_of, wait_trimmed
 from faults.rig.wired import SPREAD
 from harness import Cluster, Process, error_codes, error_of, run_simulate, wait_until
+from harness.sessions import Session
 
 
 def flip_a_bit(stored):
@@ -107,8 +108,8 @@ def test_a_bad_snapshot_stops_its_match_alone_until_it_is_mended_or_deleted(site
 
 
 def test_a_match_of_a_damaged_session_waits_so_that_its_result_is_counted(site):
-    session = site.api.call("POST", "/v1/sessions", {"game": "connect4", "agents": ["a", "b"], "matches": 2})["id"]
-    match = site.api.call("POST", f"/v1/sessions/{session}/next", {"count": 1})["matches"][0]["id"]
+    evaluation = Session(site.api, "connect4", ["a", "b"], 2)
+    session, match = evaluation.id, evaluation.next()[0]["id"]
     wait_trimmed(site.deployment)
     snapshot, win = site.storage.snapshot(session), {"actions": [0, 1, 0, 1, 0, 1, 0]}
     site.storage.replace_snapshot(session, flip_a_bit(snapshot))
@@ -117,7 +118,7 @@ def test_a_match_of_a_damaged_session_waits_so_that_its_result_is_counted(site):
     assert error_of(refused) == (503, "unavailable") and "session is damaged" in refused.text
     site.storage.replace_snapshot(session, snapshot)
     wait_until(lambda: site.api.post(f"/v1/matches/{match}/actions", win).ok, "the mended session")
-    assert len(site.api.call("GET", f"/v1/sessions/{session}/results")["results"]) == 1
+    assert evaluation.get()["finished"] == 1
 
 
 def test_a_store_in_a_newer_format_is_refused_and_left_as_it_is(site):

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from harness import PARTITIONS, Cluster, Deployment, Redis, Server, wait_until
 
 _DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
-_MATCH_KIND = b"\x01"
+_KINDS = {"m": b"\x01", "s": b"\x03"}
 _LOG_KEYS = 1 << 48
 
 
 def id_bytes(match: str) -> bytes:
-    bits = sum(_DIGITS.index(digit) << 5 * place for place, digit in enumerate(reversed(match.removeprefix("m_"))))
-    return _MATCH_KIND + bits.to_bytes(15)
+    prefix, digits = match.split("_")
+    bits = sum(_DIGITS.index(digit) << 5 * place for place, digit in enumerate(reversed(digits)))
+    return _KINDS[prefix] + bits.to_bytes(15)
 
 
 def partition_of(match: str) -> int:
