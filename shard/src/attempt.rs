@@ -93,7 +93,7 @@ impl Attempt {
     }
 
     pub fn absorb(&mut self, mut txn: Txn) -> Result<(), Refusal> {
-        self.checkouts.extend(txn.checkouts.drain(..).map(|(_, checkout)| checkout));
+        self.checkouts.extend(std::mem::take(&mut txn.checkouts).into_values());
         self.played.absorb(txn.played);
         txn.fault.map_or(Ok(()), Err)
     }

@@ -1,6 +1,8 @@
 //! Runs a shard's share of a request. Operations can affect each other only within a partition, so each lane runs
 //! its own in order, beside the other lanes, and the results are those of running everything in order.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use simulate_common::api::{ApiError, Code, Command, Id, Operation, Work};
 use simulate_games::prefetch::prefetch;
@@ -9,7 +11,10 @@ use simulate_proto::{Block, BlockWriter, Refusal};
 use crate::actor::Footprint;
 use crate::attempt::Attempt;
 use crate::kinds;
-use crate::txn::{Txn, panicked};
+use crate::txn::{Context, Txn, panicked};
+
+/// Actors that are looked up together: few enough that what was read of them is still in the cache for their turn.
+const LOOKAHEAD: usize = 16;
 
 pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<Block>, Refusal> {
     let Work { operations, atomic, format, entropy, budgets, time_limit } = work;
@@ -32,7 +37,8 @@ pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<Block>, Refusa
     operations.into_iter().for_each(|operation| shares[lane_of(operation.id)].push(operation));
     let mut running = Vec::new();
     for (lane, share) in shares.into_iter().enumerate().filter(|(_, share)| !share.is_empty()) {
-        let mut txn = attempt.txn(&context, |earlier| lane_of(earlier) == lane);
+        // A copy, since every job counts a reference to it, and cores would fight over a shared count.
+        let mut txn = attempt.txn(&Arc::new(Context::clone(&context)), |earlier| lane_of(earlier) == lane);
         // Each lane may use the whole of each budget: only the gateway can add them up.
         txn.left = budgets;
         running.push(lanes.spawn(lane, run_in_order(txn, share, atomic)));
@@ -52,8 +58,12 @@ pub async fn run(attempt: &mut Attempt, work: Work) -> Result<Vec<Block>, Refusa
 async fn run_in_order(mut txn: Txn, operations: Vec<Operation>, atomic: bool) -> (Txn, Vec<Block>) {
     txn.checkouts.reserve(operations.len());
     let mut results = BlockWriter::default();
-    let mut footprints = txn.footprints(&operations).into_iter().skip(1);
-    for operation in operations {
+    let (mut operations, mut footprints) = (operations.into_iter(), Vec::new().into_iter());
+    while let Some(operation) = operations.next() {
+        if footprints.as_slice().is_empty() {
+            footprints =
+                txn.footprints(&operations.as_slice()[..operations.len().min(LOOKAHEAD)]).into_iter();
+        }
         // The next actor's memory arrives while this one works.
         footprints.next().inspect(Footprint::prefetch);
         // Looking for a saved reply is not part of the user's batch, so finding none stops nothing.

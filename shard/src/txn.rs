@@ -25,6 +25,7 @@ use crate::telemetry::StepTally;
 const LIGHT_IMAGE_BYTES: usize = 16 << 10;
 
 /// What all the operations of one run have in common.
+#[derive(Clone)]
 pub struct Context {
     pub shard: Arc<Shard>,
     pub format: Format,

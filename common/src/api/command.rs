@@ -123,7 +123,10 @@ pub struct Work<O = Operation> {
 
 impl Work<&Operation> {
     pub fn encode(&self) -> Bytes {
-        rmp_serde::to_vec_named(self).expect("commands are plain data").into()
+        const USUAL_BYTES: usize = 64;
+        let mut bytes = Vec::with_capacity((self.operations.len() + 4) * USUAL_BYTES);
+        rmp_serde::encode::write_named(&mut bytes, self).expect("commands are plain data");
+        bytes.into()
     }
 }
 

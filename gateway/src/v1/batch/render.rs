@@ -1,5 +1,6 @@
 //! Writes a batch's reply around the shards' results, which are spliced in unread.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use simulate_common::api::Code;
@@ -35,6 +36,7 @@ pub fn render(headings: &[Heading], ran: Ran, elapsed: Duration) -> Vec<u8> {
         |out, (index, (heading, result))| {
             out.raw(r#"{"index":"#).int(index).raw(r#","op":"#);
             match &heading.op {
+                Some(Cow::Borrowed(known)) => out.word(known),
                 Some(op) => out.string(op),
                 None => out.raw("null"),
             };
